@@ -1,0 +1,17 @@
+FROM golang:1.26-alpine AS build
+WORKDIR /src
+COPY go.mod go.sum ./
+RUN go mod download
+COPY . .
+RUN CGO_ENABLED=0 go build -trimpath -ldflags="-s -w" -o /belfry ./cmd/belfry
+
+FROM scratch
+# Webhooks, a JWKS and rediss:// need the certificate roots.
+COPY --from=build /etc/ssl/certs/ca-certificates.crt /etc/ssl/certs/
+COPY --from=build /belfry /usr/local/bin/belfry
+ENV PATH=/usr/local/bin
+USER 65532:65532
+EXPOSE 8080
+HEALTHCHECK --interval=10s --timeout=5s --start-period=10s CMD ["belfry", "health"]
+ENTRYPOINT ["belfry"]
+CMD ["serve"]
