@@ -1,0 +1,84 @@
+package testbed
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/redis/go-redis/v9"
+)
+
+const masterName = "belfry"
+
+// Sentinel is a master and a replica, watched by three sentinels.
+type Sentinel struct {
+	// Group lists the first master, then its replica.
+	Group
+	Sentinels Group
+}
+
+// StartSentinel returns once the sentinels know each other and the replica.
+// A master that is silent for 2 s is failed over.
+func StartSentinel(options RedisOptions) (*Sentinel, error) {
+	s := &Sentinel{}
+	if err := s.form(options); err != nil {
+		s.Close()
+		return nil, err
+	}
+	return s, nil
+}
+
+func (s *Sentinel) form(options RedisOptions) error {
+	master, err := StartRedis(options)
+	if err != nil {
+		return err
+	}
+	s.Group = Group{master}
+	replica, err := StartRedis(options.with("--replicaof", loopback, master.port))
+	if err != nil {
+		return err
+	}
+	s.Group = append(s.Group, replica)
+	if err := s.Group[1:].await("master_link_status:up", "INFO", "replication"); err != nil {
+		return err
+	}
+	config := fmt.Sprintf(`sentinel monitor %[1]s %[2]s %[3]s 2
+sentinel down-after-milliseconds %[1]s 2000
+sentinel failover-timeout %[1]s 5000
+`, masterName, loopback, master.port)
+	for range 3 {
+		sentinel, err := startServer(config, []string{"--sentinel"})
+		if err != nil {
+			return err
+		}
+		s.Sentinels = append(s.Sentinels, sentinel)
+	}
+	return s.Sentinels.await("slaves=1,sentinels=3", "INFO", "sentinel")
+}
+
+// Failover promotes the replica while the old master stays up, and returns the new master.
+func (s *Sentinel) Failover() (*Redis, error) {
+	promoted := s.Group[0]
+	if s.Sentinels[0].says("address="+promoted.Addr, "INFO", "sentinel") == nil {
+		promoted = s.Group[1]
+	}
+	if err := Poll(func() error { return s.Sentinels[0].Do("SENTINEL", "FAILOVER", masterName).Err() }); err != nil {
+		return nil, err
+	}
+	return promoted, s.Sentinels.await("address="+promoted.Addr, "INFO", "sentinel")
+}
+
+// URL implements Store.
+func (s *Sentinel) URL() string {
+	return "redis+sentinel://" + strings.Join(s.Sentinels.addrs(), ",") + "/" + masterName
+}
+
+// Client implements Store.
+func (s *Sentinel) Client() redis.UniversalClient {
+	return redis.NewFailoverClient(&redis.FailoverOptions{MasterName: masterName, SentinelAddrs: s.Sentinels.addrs()})
+}
+
+// Close implements Store.
+func (s *Sentinel) Close() {
+	s.Sentinels.Close()
+	s.Group.Close()
+}
