@@ -28,6 +28,8 @@ type RedisOptions struct {
 	AOF bool
 	// Args are further arguments for redis-server.
 	Args []string
+	// Env are further environment variables, as NAME=value.
+	Env []string
 }
 
 func (o RedisOptions) with(args ...string) RedisOptions {
@@ -44,6 +46,7 @@ type Redis struct {
 	port string
 	dir  string
 	args []string
+	env  []string
 }
 
 // StartRedis starts a server on a free port and returns once it answers.
@@ -52,11 +55,11 @@ func StartRedis(options RedisOptions) (*Redis, error) {
 	if options.AOF {
 		args = append(args, "--appendonly", "yes", "--appendfsync", "always")
 	}
-	return startServer("", append(args, options.Args...))
+	return startServer("", options.with(args...))
 }
 
 // startServer gives the server a configuration file, which a sentinel must have.
-func startServer(config string, args []string) (*Redis, error) {
+func startServer(config string, options RedisOptions) (*Redis, error) {
 	port, err := FreePort()
 	if err != nil {
 		return nil, err
@@ -67,8 +70,8 @@ func startServer(config string, args []string) (*Redis, error) {
 	}
 	file := filepath.Join(dir, "redis.conf")
 	r := &Redis{
-		Addr: net.JoinHostPort(loopback, port), port: port, dir: dir,
-		args: append([]string{file, "--bind", loopback, "--port", port, "--dir", dir}, args...),
+		Addr: net.JoinHostPort(loopback, port), port: port, dir: dir, env: options.Env,
+		args: append([]string{file, "--bind", loopback, "--port", port, "--dir", dir}, options.Args...),
 	}
 	if err = os.WriteFile(file, []byte(config), 0o600); err == nil {
 		err = r.Restart()
@@ -87,7 +90,9 @@ func (r *Redis) Restart() error {
 		r.Kill()
 	}
 	program := cmp.Or(os.Getenv("BELFRY_TEST_REDIS_SERVER"), "redis-server")
-	process, err := Start(exec.Command(program, r.args...))
+	cmd := exec.Command(program, r.args...)
+	cmd.Env = append(os.Environ(), r.env...)
+	process, err := Start(cmd)
 	if err != nil {
 		return err
 	}

@@ -46,7 +46,7 @@ sentinel down-after-milliseconds %[1]s 2000
 sentinel failover-timeout %[1]s 5000
 `, masterName, loopback, master.port)
 	for range 3 {
-		sentinel, err := startServer(config, []string{"--sentinel"})
+		sentinel, err := startServer(config, RedisOptions{Args: []string{"--sentinel"}})
 		if err != nil {
 			return err
 		}
