@@ -1,0 +1,31 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { fileURLToPath } from "node:url";
+import { gzipSync } from "node:zlib";
+import { build } from "esbuild";
+
+const modules = fileURLToPath(new URL("../../static/", import.meta.url));
+
+/** Bytes, minified and gzipped, of a module with all that it imports. */
+async function size(module) {
+  const { outputFiles } = await build({ entryPoints: [modules + module], bundle: true, minify: true, format: "esm", write: false });
+  return gzipSync(outputFiles[0].contents).length;
+}
+
+test("the client, with its store, is at most 5 KB minified and gzipped", async (t) => {
+  const bytes = await size("belfry.js");
+  t.diagnostic(`${bytes} bytes`);
+  assert.ok(bytes <= 5000, `${bytes} bytes`);
+});
+
+test("on a server the client can be imported and made, and stays closed", async () => {
+  const { Belfry } = await import("../../static/belfry.js");
+  let asked = 0;
+  const belfry = new Belfry({ url: "/notify", token: () => void asked++ });
+  belfry.on("notification", () => {});
+  belfry.subscribe("orders.*", () => {})();
+  assert.equal(belfry.status, "closed");
+  assert.deepEqual(belfry.inbox.getSnapshot(), { notifications: [], unread: 0, hasMore: false, loading: true });
+  belfry.close();
+  assert.equal(asked, 0);
+});

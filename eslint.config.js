@@ -1,0 +1,23 @@
+import js from "@eslint/js";
+import globals from "globals";
+
+export default [
+  { ignores: ["bin/", "dist/", ".tools/"] },
+  js.configs.recommended,
+  { rules: { eqeqeq: "error", "no-var": "error", "prefer-const": "error" } },
+  { ignores: ["static/**"], languageOptions: { globals: globals.node } },
+  // Browser tests hold functions that run in the page.
+  { files: ["static/**", "e2e/browser/**", "examples/**"], languageOptions: { globals: globals.browser } },
+  {
+    files: ["static/**"],
+    rules: {
+      "no-restricted-properties": [
+        "error",
+        ...["innerHTML", "outerHTML", "insertAdjacentHTML"].map((property) => ({
+          property,
+          message: "What users wrote must stay text: build nodes instead.",
+        })),
+      ],
+    },
+  },
+];

@@ -1,0 +1,209 @@
+import { Cursor } from "./cursor.js";
+import { BelfryError, guarded } from "./errors.js";
+import { Inbox } from "./inbox.js";
+import { Link } from "./link.js";
+import { claim } from "./one-tab.js";
+import { Subscriptions } from "./subscriptions.js";
+import { TIMEOUT, Tokens } from "./tokens.js";
+
+export { BelfryError, Inbox };
+
+/** @typedef {"connecting" | "connected" | "offline" | "closed"} Status */
+/** @typedef {{title?: string, body?: string, kind?: string, url?: string, data?: any}} Content */
+
+/**
+ * @typedef {Content & {
+ *   id: string, priority: "high" | "normal" | "low", sent_at: string, expires_at?: string,
+ *   key?: string, schedule?: string, topic?: string, source_id?: string, woken?: boolean,
+ * }} Notification
+ */
+
+/** @typedef {Notification & {cursor: string, unread?: number, replayed?: boolean, replaces?: string}} Delivery */
+/** @typedef {Content & {id?: string, topic?: string, sent_at?: string}} Message */
+/** @typedef {{change: "read" | "unread" | "snoozed" | "removed", ids?: string[], all?: boolean, unread?: number}} Change */
+
+/**
+ * @typedef {object} Events What each kind of listener is given.
+ * @property {Delivery} notification
+ * @property {Message} message
+ * @property {{reason: "trimmed" | "reset" | "topics"}} gap
+ * @property {{cursor: string, unread: number}} synced
+ * @property {Change} changed
+ * @property {Status} status
+ */
+
+/**
+ * @typedef {object} ListenOptions
+ * @property {boolean} [replayed] `false` skips what is replayed; `true` skips what is live.
+ * @property {boolean | string} [oneTab] Runs in one of this browser's tabs only. Listeners that give
+ *   different names here choose their tabs independently.
+ */
+
+/** A connection to Belfry that mends itself. On a server, where there is no page, it stays closed. */
+export class Belfry {
+  /** @type {Status} Read only. */
+  status = "closed";
+  /** @type {Error | undefined} Why the client is offline, or why it closed by itself. Read only. */
+  error;
+  /** @type {string | undefined} Whom the server last connected; none for a guest. Read only. */
+  user;
+
+  #url;
+  #tokens;
+  #link;
+  #subscriptions = new Subscriptions((frame) => this.#link.send(frame));
+  /** @type {Set<ListenOptions & {type: string, listener: (event: any) => unknown}>} */
+  #listeners = new Set();
+  /** @type {Inbox | undefined} */
+  #inbox;
+  /** @type {Cursor | undefined} */
+  #cursor;
+  /** @type {string | undefined} */
+  #subject;
+  /** A notification came on this connection while nothing listened, so the cursor stays before it. */
+  #unheard = false;
+
+  /**
+   * @param {object} [options]
+   * @param {string | URL} [options.url] Belfry's address, with any path prefix. By default the page's origin.
+   * @param {import("./tokens.js").TokenSource} [options.token]
+   */
+  constructor({ url = "/", token } = {}) {
+    const base = globalThis.location ? new URL(url, location.href).href : "";
+    this.#url = base.replace(/^ws/, "http").replace(/\/*([?#].*)?$/, "/");
+    this.#tokens = new Tokens(token);
+    this.#link = new Link(this.#url, this.#tokens, {
+      cursor: (subject) => this.#resume(subject),
+      event: (event) => this.#receive(event),
+      status: (status, error) => this.#report(status, error),
+    });
+    this.connect();
+  }
+
+  /** The user's notifications as a store. It loads nothing until something subscribes to it. */
+  get inbox() {
+    return (this.#inbox ??= new Inbox(this));
+  }
+
+  /**
+   * Adds a listener. A notification is acknowledged once its listeners, and any promises they return, are done.
+   * @template {keyof Events} Type
+   * @param {Type} type
+   * @param {(event: Events[Type]) => unknown} listener
+   * @param {ListenOptions} [options]
+   * @returns {() => void} Removes the listener.
+   */
+  on(type, listener, options) {
+    const entry = { ...options, type, listener };
+    this.#listeners.add(entry);
+    if (type === "notification" && this.#unheard) {
+      this.#unheard = false;
+      this.#link.restart();
+    }
+    return () => void this.#listeners.delete(entry);
+  }
+
+  /**
+   * Receives the messages of every topic that matches the pattern, on this connection and later ones.
+   * @param {string} pattern
+   * @param {(message: Message) => unknown} onMessage
+   * @param {import("./subscriptions.js").SubscribeOptions} [options]
+   * @returns {() => void} Ends the subscription.
+   */
+  subscribe(pattern, onMessage, options) {
+    return this.#subscriptions.add(pattern, { ...options, onMessage });
+  }
+
+  /**
+   * Calls one of the user's routes with the user's token, and once more with a new token if that is refused.
+   * @param {string} method
+   * @param {string} path Such as "v1/inbox/follows".
+   * @param {object} [body]
+   * @returns {Promise<any>} The answer's JSON. A refusal rejects with a BelfryError.
+   */
+  async request(method, path, body) {
+    for (let retried = false; ; retried = true) {
+      const credential = await this.#tokens.get();
+      const response = await fetch(this.#url + path.replace(/^\//, ""), {
+        method,
+        headers: { Authorization: `Bearer ${credential.token ?? ""}`, ...(body && { "Content-Type": "application/json" }) },
+        body: JSON.stringify(body),
+        // Marking as read often comes just before leaving the page. Browsers cap such bodies at 64 KiB.
+        keepalive: JSON.stringify(body)?.length < 4096,
+        signal: AbortSignal.timeout(TIMEOUT),
+      });
+      const { ok, status } = response;
+      if (ok) return response.json();
+      if (status !== 401 || retried) {
+        const answer = await response.json().catch(() => undefined);
+        throw new BelfryError({ code: status, message: `the server answered ${status}`, ...answer?.error });
+      }
+      credential.renewAt = 0;
+    }
+  }
+
+  /** Connects again after close(), or now rather than after the backoff. The constructor calls it. */
+  connect() {
+    if (globalThis.location) this.#link.open();
+  }
+
+  /** Disconnects. Listeners and subscriptions are kept for a later connect(). */
+  close() {
+    this.#cursor?.flush();
+    this.#link.close();
+  }
+
+  /** @param {string} [subject] */
+  #resume(subject) {
+    this.#unheard = false;
+    if (subject !== this.#subject) {
+      this.#subject = subject;
+      this.#cursor = new Cursor(`belfry:${this.#url}:${subject}`, (cursor) => {
+        if (subject === this.#subject) this.#link.send({ type: "ack", cursor });
+      });
+    }
+    return this.#cursor?.value;
+  }
+
+  /** @param {any} event */
+  #receive(event) {
+    this.#subscriptions.receive(event);
+    if (event.type === "connected") {
+      this.user = event.user || undefined;
+      return this.#report("connected");
+    }
+    const handlers = this.#emit(event.type, event);
+    if (event.type === "notification" && !handlers.length) this.#unheard = true;
+    if (event.cursor && !this.#unheard) this.#cursor?.advance(event.cursor, Promise.all(handlers));
+  }
+
+  /**
+   * @param {Status} status
+   * @param {Error} [error]
+   */
+  #report(status, error) {
+    if (status !== "connected") this.#subscriptions.suspend();
+    this.error = error;
+    if (status === this.status) return;
+    this.status = status;
+    this.#emit("status", status);
+  }
+
+  /**
+   * @param {string} type
+   * @param {any} event
+   * @returns {Promise<void>[]} One for each listener of that type.
+   */
+  #emit(type, event) {
+    /** @type {Record<string, Promise<boolean>>} */
+    const claims = Object.create(null);
+    const run = async (/** @type {ListenOptions & {listener: Function}} */ { listener, replayed, oneTab }) => {
+      if (replayed === !event.replayed) return;
+      const name = String(oneTab);
+      const shared = oneTab && event.id;
+      if (shared && !(await (claims[name] ??= claim(event.sent_at, [this.#url, this.user ?? "", event.id, name])))) return;
+      await listener(event);
+    };
+    return [...this.#listeners].filter((entry) => entry.type === type).map((entry) => guarded(() => run(entry)));
+  }
+}

@@ -1,0 +1,22 @@
+/** A refusal by the server. */
+export class BelfryError extends Error {
+  /** @param {{code: string | number, message: string}} refusal */
+  constructor({ code, message }) {
+    super(message);
+    this.name = "BelfryError";
+    /** The server's error code, such as "forbidden"; or a close code or an HTTP status. */
+    this.code = code;
+  }
+}
+
+/**
+ * Runs the application's code. A failure is reported as an uncaught error would be, and stops nothing else.
+ * @param {() => unknown} callback
+ */
+export async function guarded(callback) {
+  try {
+    await callback();
+  } catch (error) {
+    reportError(error);
+  }
+}

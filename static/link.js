@@ -1,0 +1,179 @@
+import { BelfryError } from "./errors.js";
+import { TIMEOUT } from "./tokens.js";
+
+/** @import { Credential, Tokens } from "./tokens.js" */
+/** @import { Status } from "./belfry.js" */
+
+/**
+ * @typedef {object} LinkOwner
+ * @property {(subject?: string) => string | undefined} cursor Where that user resumes.
+ * @property {(event: any) => void} event
+ * @property {(status: Status, error?: Error) => void} status May repeat the last status.
+ */
+
+/** A connection that lasted this long, in milliseconds, starts the backoff afresh. */
+const STABLE = 10_000;
+
+/** Keeps one authenticated WebSocket open, from open() until close() or a refusal that no retry can mend. */
+export class Link {
+  #url;
+  #tokens;
+  #owner;
+  /** @type {AbortController | undefined} Set between open() and close(). */
+  #opened;
+  /** @type {AbortController | undefined} Set from the start of an attempt to the end of its connection. */
+  #attempt;
+  /** @type {WebSocket | undefined} Set once the server has said `connected`. */
+  #socket;
+  /** @type {Credential} */
+  #credential = { renewAt: 0 };
+  #failures = 0;
+  #refused = false;
+  #connectedAt = 0;
+  #patience = TIMEOUT;
+  #deadAt = 0;
+  /** Ends a silent connection, or starts the next attempt. */
+  #timer = 0;
+  #renewal = 0;
+
+  /**
+   * @param {string} url The server's HTTP address, ending in a slash.
+   * @param {Tokens} tokens
+   * @param {LinkOwner} owner
+   */
+  constructor(url, tokens, owner) {
+    this.#url = `${url.replace(/^http/, "ws")}v1/ws`;
+    this.#tokens = tokens;
+    this.#owner = owner;
+  }
+
+  open() {
+    if (this.#opened) return this.#wake();
+    const { signal } = (this.#opened = new AbortController());
+    // A socket seldom survives a change of network, and seldom says so.
+    addEventListener("online", () => this.restart(), { signal });
+    addEventListener("offline", () => this.#retry(new Error("the network is down")), { signal });
+    addEventListener("visibilitychange", () => document.hidden || this.#wake(), { signal });
+    this.#failures = 0;
+    this.#refused = false;
+    this.restart();
+  }
+
+  /** @param {Error} [error] */
+  close(error) {
+    this.#drop();
+    this.#opened?.abort();
+    this.#opened = undefined;
+    this.#tokens.forget();
+    this.#owner.status("closed", error);
+  }
+
+  /** Replaces the connection at once, unless the link is closed. */
+  restart() {
+    if (!this.#opened) return;
+    this.#connect();
+    this.#owner.status("connecting");
+  }
+
+  /** @param {object} frame Dropped unless connected. */
+  send(frame) {
+    this.#socket?.send(JSON.stringify(frame));
+  }
+
+  async #connect() {
+    this.#drop();
+    const { signal } = (this.#attempt = new AbortController());
+    this.#patience = TIMEOUT;
+    this.#watch();
+    try {
+      const credential = await this.#tokens.get();
+      if (signal.aborted) return;
+      const { token, subject } = (this.#credential = credential);
+      const socket = new WebSocket(this.#url);
+      signal.onabort = () => socket.close();
+      const hello = () => socket.send(JSON.stringify({ type: "connect", token, cursor: this.#owner.cursor(subject) }));
+      socket.addEventListener("open", hello, { signal });
+      socket.addEventListener("message", ({ data }) => this.#receive(socket, JSON.parse(data), signal), { signal });
+      socket.addEventListener("close", (event) => this.#closed(event), { signal });
+    } catch (error) {
+      if (!signal.aborted) this.#retry(/** @type {Error} */ (error));
+    }
+  }
+
+  /**
+   * @param {WebSocket} socket
+   * @param {any[]} events
+   * @param {AbortSignal} signal A listener may end the connection in the middle of a frame.
+   */
+  #receive(socket, events, signal) {
+    for (const event of events) {
+      if (event.type === "connected") {
+        this.#socket = socket;
+        this.#connectedAt = Date.now();
+        this.#patience = event.ping * 2000 + 1000;
+        this.#renewIn(this.#credential.renewAt - Date.now());
+      }
+      if (event.type === "synced") this.#refused = false;
+      // A token that cannot refresh this connection, such as another user's, may still open a new one.
+      if (event.type === "error" && event.ref === "refresh") return this.restart();
+      this.#owner.event(event);
+      if (signal.aborted) return;
+    }
+    this.#watch();
+  }
+
+  /** @param {CloseEvent} event */
+  #closed({ code, reason }) {
+    const error = new BelfryError({ code, message: reason || `the connection closed with code ${code}` });
+    const refused = code === 4401 || code === 4403;
+    if (code === 4400 || code === 1009 || (refused && this.#refused)) return this.close(error);
+    if (refused || code === 4419) this.#credential.renewAt = 0;
+    this.#refused ||= refused;
+    this.#retry(error);
+  }
+
+  /** @param {Error} error */
+  #retry(error) {
+    if (this.#socket && Date.now() - this.#connectedAt > STABLE) this.#failures = 0;
+    this.#drop();
+    const ceiling = Math.min(500 * 2 ** this.#failures++, 30_000);
+    this.#timer = setTimeout(() => this.#connect(), ceiling * (0.25 + 0.75 * Math.random()));
+    this.#owner.status("offline", error);
+  }
+
+  #drop() {
+    clearTimeout(this.#timer);
+    clearTimeout(this.#renewal);
+    this.#attempt?.abort();
+    this.#attempt = this.#socket = undefined;
+  }
+
+  #watch() {
+    clearTimeout(this.#timer);
+    this.#deadAt = Date.now() + this.#patience;
+    this.#timer = setTimeout(() => this.#retry(new Error("the server went silent")), this.#patience);
+  }
+
+  /** Timers stand still while a device sleeps, so look at the clock. */
+  #wake() {
+    if (!this.#attempt || Date.now() > this.#deadAt) this.restart();
+    else if (this.#socket) this.#renewIn(this.#credential.renewAt - Date.now());
+  }
+
+  /** @param {number} delay */
+  #renewIn(delay) {
+    clearTimeout(this.#renewal);
+    if (this.#credential.token) this.#renewal = setTimeout(() => this.#renew(), delay);
+  }
+
+  async #renew() {
+    const socket = this.#socket;
+    this.#credential.renewAt = 0;
+    const credential = await this.#tokens.get().catch(() => undefined);
+    if (socket !== this.#socket) return;
+    if (!credential) return this.#renewIn(5000);
+    this.#credential = credential;
+    this.send({ type: "refresh", ref: "refresh", token: credential.token });
+    this.#renewIn(credential.renewAt - Date.now());
+  }
+}
