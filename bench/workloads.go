@@ -1,0 +1,74 @@
+package main
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// A workload drives a product and notes figures, its headline first.
+type workload struct {
+	group, name string
+	run         func(*trial)
+	// peer names the other product that can do the same job, if any.
+	peer string
+}
+
+var workloads = []workload{
+	{"core", "idle", idle, centrifugoName},
+	{"core", "single", single, centrifugoName},
+	{"core", "batch", batch, centrifugoName},
+	{"core", "broadcast", broadcast, centrifugoName},
+	{"core", "storm", storm, centrifugoName},
+
+	{"use", "light", light, centrifugoName},
+	{"use", "ids", callersIDs, centrifugoName},
+	{"use", "acks", acks, ""},
+	{"use", "large", largePayloads, centrifugoName},
+	{"use", "storage", storage, centrifugoName},
+
+	{"inbox", "full", fullInboxes, centrifugoName},
+	{"inbox", "history", history, ""},
+	{"inbox", "followers", followers, ""},
+
+	{"schedules", "lateness", lateness, ""},
+	{"schedules", "burst", burst, ""},
+	{"schedules", "waiting", waiting, ""},
+
+	{"queues", "blocked", blocked, ""},
+	{"queues", "jobs", jobs, bullMQName},
+
+	{"growth", "connections", moreConnections, ""},
+	{"growth", "patterns", morePatterns, ""},
+	{"growth", "users", moreUsers, ""},
+	{"growth", "nodes", moreNodes, ""},
+
+	{"long", "soak", soak, centrifugoName},
+}
+
+// choose resolves names of workloads and groups, in the order given.
+func choose(names []string) ([]workload, error) {
+	var chosen []workload
+	for _, name := range names {
+		matches := slices.DeleteFunc(slices.Clone(workloads), func(w workload) bool {
+			return name != "all" && name != w.group && name != w.name
+		})
+		if len(matches) == 0 {
+			return nil, fmt.Errorf("%q is not a workload or a group; --help lists them", name)
+		}
+		chosen = append(chosen, matches...)
+	}
+	return chosen, nil
+}
+
+// catalogue lists the workloads, a line for each group.
+func catalogue() string {
+	var text strings.Builder
+	for i, w := range workloads {
+		if i == 0 || w.group != workloads[i-1].group {
+			fmt.Fprintf(&text, "\n  %-10s", w.group)
+		}
+		text.WriteString(" " + w.name)
+	}
+	return text.String()
+}
