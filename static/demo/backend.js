@@ -1,0 +1,50 @@
+// The application's backend, played by the page. Only `belfry dev` hands out its key like this.
+
+/** Belfry's address, with any path prefix. */
+export const base = new URL("..", import.meta.url).href;
+
+/**
+ * @param {string} path
+ * @param {RequestInit} [init]
+ */
+async function call(path, init) {
+  const response = await fetch(base + path, init);
+  const answer = await response.json();
+  if (!response.ok) throw new Error(answer.error.message);
+  return answer;
+}
+
+const { key } = await call("demo/key");
+
+/**
+ * @param {string} user
+ * @returns {Promise<string>}
+ */
+export async function token(user) {
+  return (await call(`demo/token?${new URLSearchParams({ user })}`)).token;
+}
+
+/**
+ * @param {object} notification
+ * @returns {Promise<{id: string, at?: string}>}
+ */
+export function send(notification) {
+  return call("v1/notifications", {
+    method: "POST",
+    headers: { Authorization: `Bearer ${key}`, "Content-Type": "application/json" },
+    body: JSON.stringify(notification),
+  });
+}
+
+/**
+ * The shell command that does what send() does.
+ * @param {object} notification
+ */
+export function curl(notification) {
+  return [
+    `curl ${base}v1/notifications`,
+    `-H 'Authorization: Bearer ${key}'`,
+    "-H 'Content-Type: application/json'",
+    `-d '${JSON.stringify(notification).replaceAll("'", "'\\''")}'`,
+  ].join(" \\\n  ");
+}

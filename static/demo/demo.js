@@ -1,0 +1,136 @@
+import { Belfry } from "../static/belfry.js";
+import "../static/bell.js";
+import { element } from "../static/dom.js";
+import { base, curl, send, token } from "./backend.js";
+
+/** @import { BelfryBell } from "../static/bell.js" */
+
+const LOG_LENGTH = 200;
+const STATUS = { connecting: "Connecting", connected: "Connected", offline: "Reconnecting", closed: "Offline" };
+const MISSED = [
+  { priority: "low", title: "Your weekly summary is ready", body: "14 orders and 3 new customers since Monday." },
+  { priority: "normal", title: "New comment on “Launch plan”", body: "Looks good to me. Can we ship it on Thursday?" },
+  { priority: "high", title: "Payment failed", body: "The card ending in 4242 was declined. Update it to keep your plan." },
+];
+
+/** @param {string} selector */
+const find = (selector) => /** @type {HTMLElement} */ (document.querySelector(selector));
+
+const user = new URLSearchParams(location.search).get("user") || "demo";
+const belfry = new Belfry({ url: base, token: () => token(user) });
+/** @type {BelfryBell} */ (find("belfry-bell")).client = belfry;
+find("#user").textContent = user;
+
+belfry.on("notification", ({ replayed, schedule, title, body, kind, data, priority }) =>
+  log(replayed ? "replayed" : schedule ? "scheduled" : "live", title ?? body ?? kind ?? JSON.stringify(data), priority),
+);
+belfry.on("gap", ({ reason }) => log("gap", "Something may have been missed", reason));
+belfry.on("synced", ({ unread }) => log("synced", "Up to date", `${unread} unread`));
+belfry.on("status", (status) => {
+  Object.assign(find("#status"), { className: `pill ${status}`, textContent: STATUS[status] });
+  find("#toggle").textContent = status === "closed" ? "Reconnect" : "Go offline";
+  if (status === "closed" || status === "offline") log("offline", "Notifications now wait in the inbox");
+  if (status === "connected") for (const output of document.querySelectorAll("#send output, #away output")) output.textContent = "";
+});
+
+find("#toggle").onclick = () => (belfry.status === "closed" ? belfry.connect() : belfry.close());
+
+onSubmit("#send", async ({ title, priority }) => {
+  await sendAndShow({ user, title, priority });
+  return whileAway("It is");
+});
+
+onSubmit("#away", async () => {
+  for (const notification of MISSED) await sendAndShow({ user, ...notification });
+  return whileAway("A low, a normal and a high one are");
+});
+
+onSubmit("#remind", async ({ title, delay }) => {
+  const { at = "" } = await sendAndShow({ user, title, delay });
+  return `Due ${new Date(at).toLocaleString()}. It fires even if you close this page.`;
+});
+
+onSubmit("#subscribe", ({ pattern }) => {
+  const chips = find("#patterns");
+  if ([...chips.children].some((chip) => chip.getAttribute("value") === pattern)) return "Already subscribed.";
+  const chip = element("button", "", { type: "button", value: pattern, ariaLabel: `Unsubscribe from ${pattern}` }, `${pattern} ×`);
+  const stop = belfry.subscribe(pattern, ({ topic = "", title, data }) => log("topic", `${topic}: ${title ?? JSON.stringify(data)}`, pattern), {
+    onReady: () => log("pattern", `Subscribed to ${pattern}`),
+    onError: (error) => {
+      chip.remove();
+      report("#subscribe", error);
+    },
+  });
+  chip.onclick = () => {
+    stop();
+    chip.remove();
+  };
+  chips.append(chip);
+  return "";
+});
+
+onSubmit("#publish", async ({ topic }) => {
+  await sendAndShow({ topic, data: { order: 7 } });
+  return "Published. Only those who are connected and subscribed get it.";
+});
+
+find("#curl").textContent = curl({ user, title: "Hello from the terminal" });
+find("#copy").onclick = () => navigator.clipboard.writeText(find("#curl").textContent);
+
+/** @param {object} notification */
+function sendAndShow(notification) {
+  find("#curl").textContent = curl(notification);
+  return send(notification);
+}
+
+/** @param {string} subject */
+function whileAway(subject) {
+  return belfry.status === "connected" ? "" : `${subject} waiting in the inbox. Reconnect to see the replay.`;
+}
+
+/**
+ * @param {string} selector
+ * @param {(fields: Record<string, string>) => string | Promise<string>} action Returns what to tell the user.
+ */
+function onSubmit(selector, action) {
+  const form = /** @type {HTMLFormElement} */ (find(selector));
+  form.onsubmit = async (event) => {
+    event.preventDefault();
+    const fields = Object.fromEntries([...new FormData(form)].map(([name, value]) => [name, String(value)]));
+    try {
+      report(selector, await action(fields));
+    } catch (error) {
+      report(selector, /** @type {Error} */ (error));
+    }
+  };
+}
+
+/**
+ * @param {string} form
+ * @param {string | Error} outcome
+ */
+function report(form, outcome) {
+  const failed = outcome instanceof Error;
+  Object.assign(find(`${form} output`), { className: failed ? "failed" : "", textContent: failed ? outcome.message : outcome });
+}
+
+/**
+ * @param {string} kind
+ * @param {string} text
+ * @param {string} [detail]
+ */
+function log(kind, text, detail = "") {
+  const lines = find("#log");
+  lines.append(
+    element(
+      "div",
+      "",
+      {},
+      element("span", "", { className: `pill ${kind}` }, kind),
+      element("span", "", {}, text, " ", element("small", "", {}, detail)),
+      element("time", "", {}, new Date().toLocaleTimeString(undefined, { hourCycle: "h23" })),
+    ),
+  );
+  if (lines.children.length > LOG_LENGTH) lines.firstChild?.remove();
+  lines.scrollTop = lines.scrollHeight;
+}
