@@ -126,7 +126,10 @@ export class Belfry {
       const credential = await this.#tokens.get();
       const response = await fetch(this.#url + path.replace(/^\//, ""), {
         method,
-        headers: { Authorization: `Bearer ${credential.token ?? ""}`, ...(body && { "Content-Type": "application/json" }) },
+        headers: {
+          Authorization: `Bearer ${credential.token ?? ""}`,
+          ...(body && { "Content-Type": "application/json" }),
+        },
         body: JSON.stringify(body),
         // Marking as read often comes just before leaving the page. Browsers cap such bodies at 64 KiB.
         keepalive: JSON.stringify(body)?.length < 4096,
@@ -201,7 +204,8 @@ export class Belfry {
       if (replayed === !event.replayed) return;
       const name = String(oneTab);
       const shared = oneTab && event.id;
-      if (shared && !(await (claims[name] ??= claim(event.sent_at, [this.#url, this.user ?? "", event.id, name])))) return;
+      if (shared && !(await (claims[name] ??= claim(event.sent_at, [this.#url, this.user ?? "", event.id, name]))))
+        return;
       await listener(event);
     };
     return [...this.#listeners].filter((entry) => entry.type === type).map((entry) => guarded(() => run(entry)));

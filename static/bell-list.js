@@ -5,35 +5,34 @@ import { element } from "./dom.js";
 /** The panel's rows. It redraws only those that changed, and keeps the keyboard's place among them. */
 export class List {
   node = element("ul", "list", { onkeydown: (event) => this.#move(event) });
-  /** @type {Map<Entry, HTMLElement>} */
+  /** @type {Map<string, {look: string, node: HTMLElement}>} By id, in order. */
   #rows = new Map();
 
   /**
    * @param {Entry[]} entries
+   * @param {(entry: Entry) => unknown} text What a row would say.
    * @param {(entry: Entry) => HTMLElement} draw
    */
-  render(entries, draw) {
+  render(entries, text, draw) {
     const focused = this.#focused();
     const before = this.#rows;
-    const known = new Map([...before].map((pair) => [pair[0].id, pair]));
     this.#rows = new Map(
       entries.map((entry) => {
-        const [old, node] = known.get(entry.id) ?? [];
-        return [entry, node && old?.read === entry.read && old.sent_at === entry.sent_at ? node : draw(entry)];
+        const look = JSON.stringify([entry.read, entry.sent_at, text(entry)]);
+        const old = before.get(entry.id);
+        return [entry.id, old?.look === look ? old : { look, node: draw(entry) }];
       }),
     );
 
-    const wanted = new Set(this.#rows.values());
-    for (const node of before.values()) if (!wanted.has(node)) node.remove();
+    for (const [id, row] of before) if (this.#rows.get(id) !== row) row.node.remove();
     let next = this.node.firstChild;
-    for (const node of wanted) {
+    for (const { node } of this.#rows.values()) {
       if (node === next) next = node.nextSibling;
       else this.node.insertBefore(node, next);
     }
 
     if (!focused || this.#focused()) return;
-    const { id } = [...before.keys()][focused.row];
-    const same = entries.findIndex((entry) => entry.id === id);
+    const same = [...this.#rows.keys()].indexOf([...before.keys()][focused.row]);
     if (same < 0) this.#focus(Math.min(focused.row, entries.length - 1), 0);
     else this.#focus(same, focused.control);
   }

@@ -44,13 +44,31 @@ export class Panel {
     this.#anchor = anchor;
     this.#inbox = client.inbox;
     this.#filters = [client.inbox, new Inbox(client, { unread: true })].map((inbox, index) =>
-      element("button", "filter", { autofocus: !index, onclick: () => this.#show(inbox) }, index ? labels.unread : labels.all),
+      element(
+        "button",
+        "filter",
+        { autofocus: !index, onclick: () => this.#show(inbox) },
+        index ? labels.unread : labels.all,
+      ),
     );
-    this.#readAll = element("button", "read-all", { onclick: () => this.watch(client.inbox.readAll()) }, labels.readAll);
-    this.#loading = element("div", "loading", { role: "progressbar", ariaLabel: labels.loading }, ...[1, 2, 3].map(() => element("div", "")));
+    this.#readAll = element(
+      "button",
+      "read-all",
+      { onclick: () => this.watch(client.inbox.readAll()) },
+      labels.readAll,
+    );
+    this.#loading = element(
+      "div",
+      "loading",
+      { role: "progressbar", ariaLabel: labels.loading },
+      ...[1, 2, 3].map(() => element("div", "")),
+    );
     this.#more = element("button", "more", { onclick: () => this.#inbox.more() }, labels.more);
     this.#scroller = element("div", "scroller", {}, this.#list.node, this.#loading, this.#empty, this.#more);
-    this.#nearEnd = new IntersectionObserver((seen) => seen.at(-1)?.isIntersecting && this.#inbox.more(), { root: this.#scroller, rootMargin: "200px" });
+    this.#nearEnd = new IntersectionObserver((seen) => seen.at(-1)?.isIntersecting && this.#inbox.more(), {
+      root: this.#scroller,
+      rootMargin: "200px",
+    });
     this.node = element(
       "div",
       "panel",
@@ -98,7 +116,7 @@ export class Panel {
     this.#filters.forEach((filter, index) => (filter.ariaPressed = String(everything === !index)));
     this.#readAll.hidden = !this.#client.inbox.getSnapshot().unread;
     setText(this.#notice, this.#failed ? labels.failed : offline ? labels.offline : "");
-    this.#list.render(notifications, (entry) => row(entry, this.#view, inbox, this.watch));
+    this.#list.render(notifications, this.#view.describe, (entry) => row(entry, this.#view, inbox, this.watch));
     this.#loading.hidden = !loading;
     this.#empty.hidden = loading || hasMore || notifications.length > 0;
     setText(this.#emptyText, error ? labels.unavailable : everything ? labels.empty : labels.emptyUnread);

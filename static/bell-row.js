@@ -49,7 +49,8 @@ export function row(entry, view, inbox, watch) {
   const { labels } = view;
 
   /** @param {string} label @param {() => string | Date} until */
-  const choice = (label, until) => element("button", "choice", { onclick: () => watch(inbox.snooze(id, until())) }, label);
+  const choice = (label, until) =>
+    element("button", "choice", { onclick: () => watch(inbox.snooze(id, until())) }, label);
   const choices = element(
     "div",
     "choices",
@@ -71,7 +72,9 @@ export function row(entry, view, inbox, watch) {
     "div",
     "actions",
     {},
-    read ? iconButton("dot", labels.markUnread, () => watch(inbox.unread(id))) : iconButton("check", labels.markRead, () => watch(inbox.read(id))),
+    read
+      ? iconButton("mail", labels.markUnread, () => watch(inbox.unread(id)))
+      : iconButton("check", labels.markRead, () => watch(inbox.read(id))),
     snooze,
     iconButton("cross", labels.remove, () => watch(inbox.remove(id))),
   );

@@ -80,11 +80,17 @@ svg { display: block; width: 1em; height: 1em; fill: none; stroke: currentColor;
 }
 
 [part=toasts] { bottom: 16px; inset-inline-end: 16px; gap: 8px; width: min(360px, 100vw - 32px); border: 0; background: none; overflow: visible }
-[part=toast] { display: flex; align-items: start; & [part=content] { flex: 1 } & [part=action] { margin: 7px } & time { display: none } }
+[part=toast] {
+  display: flex; align-items: start;
+  & [part=content] { flex: 1; padding-inline-end: 0 }
+  & [part=action] { margin: 7px }
+  & :is(time, [part=meta]:not(:has(span))) { display: none }
+}
 [part=announcer] { position: absolute; width: 1px; height: 1px; overflow: hidden; clip-path: inset(50%) }
 
 @media (hover: hover) { [part~=item]:not(:hover, :has(:focus-visible, [aria-expanded=true])) [part=actions] { opacity: 0 } }
-@media (pointer: coarse) { [part=action] { padding: 10px } [part=actions] { margin: 0 4px } }
+@media (pointer: coarse) { [part=action] { padding: 8px 11px } [part=actions] { margin: 2px 4px } }
+@media (max-width: 480px) { [part=panel]::backdrop { background: #0004 } }
 @media (prefers-reduced-motion) { * { animation: none !important } }
 @keyframes enter { from { opacity: 0; translate: 0 4px } }
 @keyframes pulse { to { opacity: .4 } }

@@ -25,8 +25,17 @@ export class Toasts {
   show(notification) {
     const { id, replaces } = notification;
     const dismiss = () => this.#shown.get(id) === toast && this.#dismiss([id]);
-    const toast = element("div", "toast", { onclick: dismiss }, content(notification, this.#view), iconButton("cross", this.#view.labels.dismiss, dismiss));
-    const expire = () => (toast.isConnected && (document.hidden || toast.matches(":hover,:focus-within")) ? setTimeout(expire, SHOWN_FOR) : dismiss());
+    const toast = element(
+      "div",
+      "toast",
+      { onclick: dismiss },
+      content(notification, this.#view),
+      iconButton("cross", this.#view.labels.dismiss, dismiss),
+    );
+    const expire = () =>
+      toast.isConnected && (document.hidden || toast.matches(":hover,:focus-within"))
+        ? setTimeout(expire, SHOWN_FOR)
+        : dismiss();
     setTimeout(expire, SHOWN_FOR);
 
     this.#dismiss([id, replaces ?? id]);

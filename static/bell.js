@@ -29,6 +29,8 @@ export class BelfryBell extends Base {
   /** @type {(() => void)[]} */
   #stops = [];
   #stale = false;
+  /** @type {(() => void) | undefined} Brings what is drawn up to date. */
+  #render;
 
   constructor() {
     super();
@@ -63,8 +65,11 @@ export class BelfryBell extends Base {
   }
 
   set labels(labels) {
+    // A framework may set equal labels on each of its renders, which must not cost the user's place.
+    const before = JSON.stringify(this.#labels);
     this.#labels = { ...LABELS, ...labels };
-    this.#invalidate();
+    if (before === JSON.stringify(this.#labels)) this.#render?.();
+    else this.#invalidate();
   }
 
   get format() {
@@ -73,7 +78,7 @@ export class BelfryBell extends Base {
 
   set format(format) {
     this.#format = format;
-    this.#invalidate();
+    this.#render?.();
   }
 
   connectedCallback() {
@@ -136,7 +141,12 @@ export class BelfryBell extends Base {
       describe: (notification) => describe(notification, labels, this.#format),
       ago: relativeTimes(this.closest("[lang]")?.getAttribute("lang") ?? document.documentElement.lang),
       open: (notification, click) => {
-        const event = new CustomEvent("belfry-open", { detail: notification, bubbles: true, composed: true, cancelable: true });
+        const event = new CustomEvent("belfry-open", {
+          detail: notification,
+          bubbles: true,
+          composed: true,
+          cancelable: true,
+        });
         if (!this.dispatchEvent(event)) click.preventDefault();
         if (!notification.read) panel.watch(client.inbox.read(notification.id));
         if (panel.isOpen && (notification.url || event.defaultPrevented)) panel.node.hidePopover();
@@ -151,16 +161,20 @@ export class BelfryBell extends Base {
       const { unread } = client.inbox.getSnapshot();
       badge.hidden = !unread;
       setText(badge, unread > 99 ? "99+" : String(unread));
-      button.ariaLabel = unread ? `${labels.title}, ${labels.count(unread)}` : labels.title;
+      button.ariaLabel = unread ? `${labels.title}, ${this.#labels.count(unread)}` : labels.title;
       button.dataset.status = client.status;
       panel.render();
     };
     const wantsToast = () => toasts.node.isConnected && !panel.isOpen && this.getAttribute("toasts") !== "off";
+    this.#render = render;
     render();
     return [
       client.inbox.subscribe(render),
       client.on("status", render),
-      client.on("notification", (event) => wantsToast() && toasts.show(event), { oneTab: "belfry-bell", replayed: false }),
+      client.on("notification", (event) => wantsToast() && toasts.show(event), {
+        oneTab: "belfry-bell",
+        replayed: false,
+      }),
       client.on("changed", (event) => toasts.withdraw(event)),
       () => panel.stop(),
     ];

@@ -35,7 +35,9 @@ export function countUnread(entries) {
  * @param {Delivery} delivery
  */
 function delivered(entries, delivery) {
-  const others = entries.filter(({ id, key }) => id !== delivery.id && id !== delivery.replaces && !(key && key === delivery.key));
+  const others = entries.filter(
+    ({ id, key }) => id !== delivery.id && id !== delivery.replaces && !(key && key === delivery.key),
+  );
   return [{ ...delivery, read: false }, ...others];
 }
 

@@ -92,17 +92,24 @@ export class Inbox {
    * @param {string | number | Date} until A duration such as "1h", a number of seconds, or a time.
    */
   snooze = (ids, until) =>
-    this.#change("snooze", { change: "snoozed", ids: [ids].flat() }, until instanceof Date ? { at: until } : { delay: until });
+    this.#change(
+      "snooze",
+      { change: "snoozed", ids: [ids].flat() },
+      until instanceof Date ? { at: until } : { delay: until },
+    );
 
   /** Loads the next page. A failure goes to the snapshot's `error`. */
-  more = () => (this.#extending ??= this.#loads = this.#loads.then(() => this.#load(true)).then(() => (this.#extending = undefined)));
+  more = () =>
+    (this.#extending ??= this.#loads =
+      this.#loads.then(() => this.#load(true)).then(() => (this.#extending = undefined)));
 
   /** Loads the list again, as far down as it was. A failure goes to the snapshot's `error`. */
   reload = () =>
-    (this.#queued ??= this.#loads = this.#loads.then(() => {
-      this.#queued = undefined;
-      return this.#load(false);
-    }));
+    (this.#queued ??= this.#loads =
+      this.#loads.then(() => {
+        this.#queued = undefined;
+        return this.#load(false);
+      }));
 
   #start() {
     const client = this.#client;
@@ -161,7 +168,11 @@ export class Inbox {
     this.#pending.add(change);
     this.#publish();
     try {
-      const { unread } = await this.#client.request("POST", `v1/inbox/${route}`, { ids: change.ids, all: change.all, ...fields });
+      const { unread } = await this.#client.request("POST", `v1/inbox/${route}`, {
+        ids: change.ids,
+        all: change.all,
+        ...fields,
+      });
       if (!this.#pending.has(change)) return;
       // The answer beat the `changed` event. If anything else came meanwhile, only the server knows the order.
       if (this.#state === before) this.#receive({ ...change, unread });
@@ -185,7 +196,11 @@ export class Inbox {
         const query = `limit=${limit}${this.#unreadOnly ? "&unread=true" : ""}${state.next ? `&page=${encodeURIComponent(state.next)}` : ""}`;
         /** @type {State} */
         const page = await this.#client.request("GET", `v1/inbox?${query}`);
-        state = { ...page, cursor: state.cursor ?? page.cursor, notifications: [...state.notifications, ...page.notifications] };
+        state = {
+          ...page,
+          cursor: state.cursor ?? page.cursor,
+          notifications: [...state.notifications, ...page.notifications],
+        };
       } while (state.next && state.notifications.length < wanted);
       if (this.#overtaking !== overtaking) return;
       this.#state = overtaking.reduce(apply, state);

@@ -98,7 +98,7 @@ function matches(pattern, topic) {
   let p = 0;
   let afterStar = 0;
   let covered = 0;
-  for (let t = 0; t < topic.length; ) {
+  for (let t = 0; t < topic.length;) {
     if (pattern[p] === "*") [afterStar, covered] = [++p, t];
     else if (pattern[p] === "?" || pattern[p] === topic[t]) [p, t] = [p + 1, t + 1];
     else if (afterStar) [p, t] = [afterStar, ++covered];

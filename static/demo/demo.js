@@ -10,7 +10,11 @@ const STATUS = { connecting: "Connecting", connected: "Connected", offline: "Rec
 const MISSED = [
   { priority: "low", title: "Your weekly summary is ready", body: "14 orders and 3 new customers since Monday." },
   { priority: "normal", title: "New comment on “Launch plan”", body: "Looks good to me. Can we ship it on Thursday?" },
-  { priority: "high", title: "Payment failed", body: "The card ending in 4242 was declined. Update it to keep your plan." },
+  {
+    priority: "high",
+    title: "Payment failed",
+    body: "The card ending in 4242 was declined. Update it to keep your plan.",
+  },
 ];
 
 /** @param {string} selector */
@@ -30,7 +34,8 @@ belfry.on("status", (status) => {
   Object.assign(find("#status"), { className: `pill ${status}`, textContent: STATUS[status] });
   find("#toggle").textContent = status === "closed" ? "Reconnect" : "Go offline";
   if (status === "closed" || status === "offline") log("offline", "Notifications now wait in the inbox");
-  if (status === "connected") for (const output of document.querySelectorAll("#send output, #away output")) output.textContent = "";
+  if (status === "connected")
+    for (const output of document.querySelectorAll("#send output, #away output")) output.textContent = "";
 });
 
 find("#toggle").onclick = () => (belfry.status === "closed" ? belfry.connect() : belfry.close());
@@ -53,14 +58,23 @@ onSubmit("#remind", async ({ title, delay }) => {
 onSubmit("#subscribe", ({ pattern }) => {
   const chips = find("#patterns");
   if ([...chips.children].some((chip) => chip.getAttribute("value") === pattern)) return "Already subscribed.";
-  const chip = element("button", "", { type: "button", value: pattern, ariaLabel: `Unsubscribe from ${pattern}` }, `${pattern} ×`);
-  const stop = belfry.subscribe(pattern, ({ topic = "", title, data }) => log("topic", `${topic}: ${title ?? JSON.stringify(data)}`, pattern), {
-    onReady: () => log("pattern", `Subscribed to ${pattern}`),
-    onError: (error) => {
-      chip.remove();
-      report("#subscribe", error);
+  const chip = element(
+    "button",
+    "",
+    { type: "button", value: pattern, ariaLabel: `Unsubscribe from ${pattern}` },
+    `${pattern} ×`,
+  );
+  const stop = belfry.subscribe(
+    pattern,
+    ({ topic = "", title, data }) => log("topic", `${topic}: ${title ?? JSON.stringify(data)}`, pattern),
+    {
+      onReady: () => log("pattern", `Subscribed to ${pattern}`),
+      onError: (error) => {
+        chip.remove();
+        report("#subscribe", error);
+      },
     },
-  });
+  );
   chip.onclick = () => {
     stop();
     chip.remove();
@@ -111,7 +125,10 @@ function onSubmit(selector, action) {
  */
 function report(form, outcome) {
   const failed = outcome instanceof Error;
-  Object.assign(find(`${form} output`), { className: failed ? "failed" : "", textContent: failed ? outcome.message : outcome });
+  Object.assign(find(`${form} output`), {
+    className: failed ? "failed" : "",
+    textContent: failed ? outcome.message : outcome,
+  });
 }
 
 /**
