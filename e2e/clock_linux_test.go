@@ -1,0 +1,34 @@
+package e2e
+
+import (
+	"os/exec"
+	"path/filepath"
+	"testing"
+	"time"
+
+	"github.com/belfry-hub/belfry/internal/testbed"
+)
+
+func TestDeadlinesUseRedissClockWhenANodeIsFiveMinutesFast(t *testing.T) {
+	t.Parallel()
+	library := filepath.Join(t.TempDir(), "slowclock.so")
+	if output, err := exec.Command("cc", "-shared", "-fPIC", "-o", library, "testdata/slowclock.c").CombinedOutput(); err != nil {
+		t.Fatalf("%v: %s", err, output)
+	}
+	site := newSiteOn(t, ownRedis(t, testbed.RedisOptions{Env: []string{"LD_PRELOAD=" + library}}))
+	now, err := site.redis.Time(t.Context()).Result()
+	check(t, err)
+	equal(t, time.Since(now).Round(time.Minute), 5*time.Minute)
+
+	ann := site.listen("ann", "news")
+	site.batch(
+		doc{"user": "ann", "title": "due by the node's clock only", "at": now.Add(2 * time.Minute).Unix()},
+		doc{"user": "ann", "title": "expired by the node's clock only", "ttl": "2m"},
+		doc{"user": "ann", "title": "delayed", "delay": "500ms"},
+	)
+	ann.expect("expired by the node's clock only")
+	equal(t, ann.expect("delayed").time("sent_at").Sub(now) >= 499*time.Millisecond, true)
+	site.connect("ann").replayed("expired by the node's clock only", "delayed")
+	site.notify(doc{"topic": "news", "title": "fresh", "ttl": "2m"})
+	ann.hear("fresh")
+}

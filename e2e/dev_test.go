@@ -1,0 +1,65 @@
+package e2e
+
+import (
+	"os/exec"
+	"regexp"
+	"testing"
+
+	"github.com/belfry-hub/belfry/internal/testbed"
+)
+
+// startDev returns `belfry dev` and a caller with the demo user's token.
+func startDev(t *testing.T, dir string, with settings) (*testbed.Process, caller, string) {
+	t.Helper()
+	process, err := testbed.Start(with.Command(program, "dev", "--addr=127.0.0.1:0", "--dir="+dir))
+	check(t, err)
+	t.Cleanup(func() {
+		if err := process.Stop(); err != nil {
+			t.Errorf("dev did not stop cleanly: %v", err)
+		}
+		checkLog(t, process)
+	})
+	match, err := process.Await(`Demo: (http://127\.0\.0\.1:\d+)/`)
+	check(t, err)
+	browser := caller{t: t, base: match[1]}
+	return process, browser, browser.get("/demo/token?user=demo").ok(nil).text("token")
+}
+
+func pasteCurl(t *testing.T, dev *testbed.Process) {
+	t.Helper()
+	match, err := dev.Await(`(curl (?:.*\\\n)*.*[^\\\n])\n`)
+	check(t, err)
+	if output, err := exec.Command("sh", "-c", match[1]).CombinedOutput(); err != nil || !mentions(string(output), `"id"`) {
+		t.Fatalf("%s\n%v: %s", match[1], err, output)
+	}
+}
+
+func TestDevWorksWithoutRedis(t *testing.T) {
+	t.Parallel()
+	dev, browser, token := startDev(t, t.TempDir(), settings{"PATH": t.TempDir()})
+	equal(t, mentions(string(browser.get("/").raw), "<html"), true)
+	demo := browser.connect("demo", using(token))
+	pasteCurl(t, dev)
+	demo.next().must(t, doc{"type": "notification", "unread": 1})
+
+	backend := browser.bearing(browser.get("/demo/key").ok(nil).text("key"))
+	demo.subscribe("orders.*")
+	backend.notify(doc{"topic": "orders.7", "title": "shipped"})
+	demo.hear("shipped")
+	backend.notify(doc{"user": "demo", "title": "reminder", "delay": "50ms"})
+	demo.expect("reminder")
+	equal(t, len(browser.connect("demo", using(token)).replay), 2)
+	if !regexp.MustCompile(`(?i)nothing is kept`).MatchString(dev.Log()) {
+		t.Errorf("dev does not say that nothing is kept:\n%s", dev.Log())
+	}
+}
+
+func TestDevKeepsNotificationsAndSecretsAcrossRuns(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	dev, _, token := startDev(t, dir, nil)
+	pasteCurl(t, dev)
+	check(t, dev.Stop())
+	_, browser, _ := startDev(t, dir, nil)
+	equal(t, len(browser.connect("demo", using(token)).replay), 1)
+}

@@ -1,0 +1,139 @@
+package e2e
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+
+	"github.com/redis/go-redis/v9"
+
+	"github.com/belfry-hub/belfry/internal/testbed"
+)
+
+type settings = testbed.Settings
+
+// A site is one installation: a prefix on a Redis, and nodes. It acts as its first node.
+type site struct {
+	*node
+	redis    redis.UniversalClient
+	prefix   string
+	settings settings
+	url      string
+}
+
+// A node is a process, called with the API key.
+type node struct {
+	*testbed.Node
+	caller
+	killed bool
+}
+
+var sites atomic.Int64
+
+// newSite starts one node on the shared Redis.
+func newSite(t *testing.T, with ...settings) *site {
+	t.Helper()
+	return newSiteOn(t, sharedRedis, with...)
+}
+
+func newSiteOn(t *testing.T, store testbed.Store, with ...settings) *site {
+	t.Helper()
+	prefix := fmt.Sprintf("site%d", sites.Add(1))
+	s := &site{redis: store.Client(), prefix: prefix, settings: settings{"BELFRY_PREFIX": prefix}, url: store.URL()}
+	t.Cleanup(func() { s.redis.Close() })
+	s.settings = s.settings.With(with...)
+	s.node = s.start(t)
+	return s
+}
+
+// ownRedis is for a test that disturbs or measures its Redis.
+func ownRedis(t *testing.T, options testbed.RedisOptions) *testbed.Redis {
+	t.Helper()
+	server, err := testbed.StartRedis(options)
+	check(t, err)
+	t.Cleanup(server.Close)
+	return server
+}
+
+// addNode starts another node, with the site's settings and then these.
+func (s *site) addNode(with ...settings) *node {
+	s.t.Helper()
+	return s.start(s.t, with...)
+}
+
+// grow adds nodes until the site has count of them, and returns them all.
+func (s *site) grow(count int) []*node {
+	s.t.Helper()
+	nodes := []*node{s.node}
+	for len(nodes) < count {
+		nodes = append(nodes, s.addNode())
+	}
+	return nodes
+}
+
+// start returns a ready node, which at the end of the test must stop cleanly and leave a clean log.
+func (s *site) start(t *testing.T, with ...settings) *node {
+	t.Helper()
+	process, err := testbed.StartNode(program, s.url, s.settings.With(with...))
+	check(t, err)
+	n := &node{Node: process, caller: caller{t: t, base: process.URL}.bearing(testbed.APIKey)}
+	t.Cleanup(func() {
+		if err := n.Stop(); err != nil && !n.killed {
+			t.Errorf("the node did not stop cleanly: %v", err)
+		}
+		checkLog(t, n.Process)
+	})
+	n.awaitReadiness(http.StatusOK)
+	return n
+}
+
+func checkLog(t *testing.T, process *testbed.Process) {
+	t.Helper()
+	log := process.Log()
+	const tokenStart = "eyJhbGci"
+	for _, never := range []string{"DATA RACE", "panic", testbed.APIKey, testbed.Secret, tokenStart} {
+		if strings.Contains(log, never) {
+			t.Errorf("the log holds %q", never)
+		}
+	}
+	if t.Failed() {
+		t.Logf("log of process %d:\n%.6000s", process.PID(), log)
+	}
+}
+
+func (n *node) kill() {
+	n.killed = true
+	n.Kill()
+}
+
+func (n *node) awaitReadiness(status int) {
+	n.t.Helper()
+	eventually(n.t, func() error { return n.bearing("").get("/readyz").differs(status, nil) })
+}
+
+// keys lists what the site holds in Redis, sorted.
+func (s *site) keys() []string {
+	s.t.Helper()
+	var mu sync.Mutex
+	var keys []string
+	list := func(ctx context.Context, server *redis.Client) error {
+		found, err := server.Keys(ctx, s.prefix+":*").Result()
+		mu.Lock()
+		defer mu.Unlock()
+		keys = append(keys, found...)
+		return err
+	}
+	switch client := s.redis.(type) {
+	case *redis.ClusterClient:
+		check(s.t, client.ForEachMaster(s.t.Context(), list))
+	case *redis.Client:
+		check(s.t, list(s.t.Context(), client))
+	}
+	slices.Sort(keys)
+	return keys
+}

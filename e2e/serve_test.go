@@ -1,0 +1,105 @@
+package e2e
+
+import (
+	"net/http"
+	"strings"
+	"testing"
+
+	"github.com/belfry-hub/belfry/internal/testbed"
+)
+
+func TestServeRefusesBadSettingsAndNamesThem(t *testing.T) {
+	t.Parallel()
+	for _, c := range []struct {
+		word string
+		with settings
+	}{
+		{"JWT", settings{"BELFRY_JWT_SECRET": ""}},
+		{"32", settings{"BELFRY_JWT_SECRET": "short"}},
+		{"32", settings{"BELFRY_JWT_SECRET_PREVIOUS": "short"}},
+		{"API", settings{"BELFRY_API_KEY": ""}},
+		{"32", settings{"BELFRY_API_KEY": "short"}},
+		{"32", settings{"BELFRY_API_KEY_PREVIOUS": "short"}},
+		{"secret", settings{"BELFRY_API_KEY": testbed.Secret}},
+		{"issuer", settings{"BELFRY_JWT_SECRET": "", "BELFRY_JWKS_URL": "http://127.0.0.1:0/", "BELFRY_JWT_AUDIENCE": "app"}},
+		{"audience", settings{"BELFRY_JWT_SECRET": "", "BELFRY_JWKS_URL": "http://127.0.0.1:0/", "BELFRY_JWT_ISSUER": "app"}},
+		{"absent.pem", settings{"BELFRY_JWT_SECRET": "", "BELFRY_JWT_PUBLIC_KEY_FILE": "absent.pem"}},
+		{"prefix", settings{"BELFRY_PREFIX": "a{b}"}},
+		{"redis", settings{"BELFRY_REDIS_URL": "mysql://127.0.0.1:0"}},
+		{"max", settings{"BELFRY_INBOX_MAX": "0"}},
+		{"ttl", settings{"BELFRY_INBOX_TTL": "soon"}},
+		{"public", settings{"BELFRY_PUBLIC_TOPICS": "news.[ab]"}},
+	} {
+		process, err := testbed.Start(testbed.Defaults(sharedRedis.URL()).With(c.with).Command(program, "serve"))
+		check(t, err)
+		_, err = process.Await("msg=listening")
+		process.Kill()
+		if err == nil || process.Wait() == nil || !mentions(process.Log(), c.word) {
+			t.Errorf("%v: want a failure that mentions %q, got: %s", c.with, c.word, process.Log())
+		}
+		if mentions(process.Log(), testbed.Secret) || mentions(process.Log(), "panic") {
+			t.Errorf("%v: %s", c.with, process.Log())
+		}
+	}
+}
+
+func TestFlagsStandForVariables(t *testing.T) {
+	t.Parallel()
+	process, err := testbed.Start(settings{}.Command(program, "serve", "--addr=127.0.0.1:0", "--redis-url="+sharedRedis.URL(),
+		"--prefix=flags", "--api-key="+testbed.APIKey, "--jwt-secret="+testbed.Secret, "--drain=0"))
+	check(t, err)
+	defer process.Kill()
+	match, err := process.Await(`msg=listening addr=(\S+)\s`)
+	check(t, err)
+	backend := caller{t: t, base: "http://" + match[1]}.bearing(testbed.APIKey)
+	backend.send("ann", "a")
+	backend.connect("ann").replayed("a")
+}
+
+func TestTokenCommandPrintsAWorkingToken(t *testing.T) {
+	t.Parallel()
+	site := newSite(t)
+	token, err := settings{"BELFRY_JWT_SECRET": testbed.Secret}.Command(program, "token", "ann").Output()
+	check(t, err)
+	site.connect("ann", using(strings.TrimSpace(string(token))))
+}
+
+func TestPrefixStartsEveryKeyAndChannel(t *testing.T) {
+	t.Parallel()
+	server := ownRedis(t, testbed.RedisOptions{})
+	site := newSiteOn(t, server)
+	site.listen("ann", "news", "orders.*")
+	site.batch(doc{"user": "ann", "title": "a", "id": "1"}, doc{"user": "ann", "title": "b", "delay": "1h"})
+	for _, command := range [][]any{{"KEYS", "*"}, {"PUBSUB", "CHANNELS"}} {
+		names, err := server.Do(command...).StringSlice()
+		check(t, err)
+		equal(t, len(names) > 0, true)
+		for _, name := range names {
+			if !strings.HasPrefix(name, site.prefix+":") {
+				t.Errorf("%v lists %q", command, name)
+			}
+		}
+	}
+}
+
+func TestPrefixesKeepSitesApart(t *testing.T) {
+	t.Parallel()
+	ours, theirs := newSite(t), newSite(t)
+	ann := ours.listen("ann", "*")
+	theirs.batch(doc{"user": "ann", "title": "theirs"}, doc{"topic": "news", "title": "theirs"})
+	ours.send("ann", "ours")
+	ann.expect("ours")
+	ours.connect("ann").replayed("ours")
+}
+
+func TestServeHasProbesAndTheClientButNoDemo(t *testing.T) {
+	t.Parallel()
+	anyone := newSite(t).bearing("")
+	anyone.get("/healthz").ok(nil)
+	script := anyone.get("/static/belfry.js")
+	script.ok(nil)
+	equal(t, mentions(script.header.Get("Content-Type"), "javascript"), true)
+	for _, path := range []string{"/demo/token?user=ann", "/demo/key", "/demo/index.html", "/static/demo/index.html"} {
+		anyone.get(path).refused(http.StatusNotFound)
+	}
+}

@@ -1,0 +1,46 @@
+package e2e
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/coder/websocket"
+
+	"github.com/belfry-hub/belfry/internal/testbed"
+)
+
+var heavyBody = strings.Repeat("x", 50_000)
+
+// stalled connects a client that reads only as fast as the test takes its events.
+func (c caller) stalled(user string) *client {
+	c.t.Helper()
+	socket, _ := c.handshake(0)
+	return socket.hello(using(testbed.Token(user, "*")))
+}
+
+func (c caller) sendHeavy(fields doc, titles []string) {
+	c.t.Helper()
+	for chunk := range slices.Chunk(titles, 20) {
+		c.sendEach(fields.with(doc{"body": heavyBody}), chunk...)
+	}
+}
+
+func TestStalledClientHoldsUpNobodyAndLosesNothing(t *testing.T) {
+	t.Parallel()
+	site := newSite(t)
+	slow, quick := site.stalled("ann").sync("ann"), site.connect("ann")
+	names := numbered("n", 250) // more than the sockets' buffers hold
+	site.sendHeavy(doc{"user": "ann"}, names)
+	quick.expect(names...)
+	slow.expect(names...)
+}
+
+func TestListenerThatCannotKeepUpIsClosed(t *testing.T) {
+	t.Parallel()
+	site := newSite(t)
+	slow := site.stalled("ann").sync("ann")
+	slow.subscribe("news")
+	site.sendHeavy(doc{"topic": "news"}, numbered("n", 250))
+	slow.closedWith(websocket.StatusTryAgainLater)
+}

@@ -1,0 +1,127 @@
+package e2e
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"sync"
+	"testing"
+	"time"
+)
+
+// tryClaim is claim for a worker whose node may vanish, or that gives up when ctx ends.
+func (w worker) tryClaim(ctx context.Context, options doc) ([]doc, error) {
+	answer, err := roundTrip(w.t, w.request(http.MethodPost, w.path+"/claim", options).WithContext(ctx))
+	if err != nil {
+		return nil, err
+	}
+	return decode(answer.raw).docs("jobs"), answer.differs(http.StatusOK, nil)
+}
+
+func TestBlockedWorkersGetOneJobEach(t *testing.T) {
+	t.Parallel()
+	site := newSite(t)
+	nodes := site.grow(2)
+	names := numbered("n", 20)
+	got := make([]string, len(names))
+	var workers sync.WaitGroup
+	for i := range names {
+		workers.Go(func() {
+			jobs := nodes[i%2].queue("mail").claim(doc{"wait": patience.Seconds()})
+			equal(t, len(jobs), 1)
+			got[i] = jobs[0].text("title")
+		})
+	}
+	start := time.Now()
+	same(t, titles(site.queue("mail").claim(doc{"wait": "300ms"})))
+	equal(t, time.Since(start) >= 300*time.Millisecond, true)
+	site.queue("mail").add(names...)
+	workers.Wait()
+	same(t, sorted(got), names...)
+}
+
+func TestJobOutlivesAClaimThatDisconnectsAsItArrives(t *testing.T) {
+	t.Parallel()
+	mail := newSite(t).queue("mail")
+	for i, name := range numbered("n", 10) {
+		ctx, disconnect := context.WithCancel(t.Context())
+		var racers sync.WaitGroup
+		racers.Go(func() { _, _ = mail.tryClaim(ctx, doc{"wait": "30s", "lease": "200ms"}) }) // never completes what it gets
+		mail.claim(doc{"wait": "20ms"})
+		racers.Go(func() { mail.add(name) })
+		time.AfterFunc(time.Duration(i)*500*time.Microsecond, disconnect)
+		racers.Wait()
+		mail.settle("complete", receipts(mail.take(name, "1m")))
+	}
+}
+
+func TestShutdownReleasesBlockedWorkers(t *testing.T) {
+	t.Parallel()
+	site := newSite(t)
+	mail := site.queue("mail")
+	released := make(chan []doc)
+	go func() {
+		jobs, _ := mail.tryClaim(t.Context(), doc{"wait": "1m"})
+		released <- jobs
+	}()
+	mail.claim(doc{"wait": "300ms"})
+	site.Terminate()
+	same(t, titles(receive(t, released)))
+	check(t, site.Wait())
+}
+
+func TestTenWorkersAndKilledNodesLoseNoJobAndShareNone(t *testing.T) {
+	t.Parallel()
+	site := newSite(t)
+	nodes := site.grow(3)
+	const lease = 3 * time.Second
+	names := numbered("n", 600)
+	site.queue("mail").add(names...)
+
+	// A lease begins between asked and answered.
+	type hold struct{ asked, answered time.Time }
+	var mu sync.Mutex
+	holds := map[string][]hold{}
+	completed := map[string]int{}
+	ctx, finish := context.WithTimeout(t.Context(), patience)
+	defer finish()
+	var workers sync.WaitGroup
+	for i := range 10 {
+		workers.Go(func() {
+			for n := i % 3; ctx.Err() == nil; {
+				asked := time.Now()
+				jobs, err := nodes[n].queue("mail").tryClaim(ctx, doc{"wait": "200ms", "lease": lease.Seconds(), "max": 3})
+				if err != nil {
+					n = 0
+				}
+				for _, job := range jobs {
+					title := job.text("title")
+					mu.Lock()
+					holds[title] = append(holds[title], hold{asked, time.Now()})
+					mu.Unlock()
+					if victim := map[string]*node{"n0150": nodes[1], "n0300": nodes[2]}[title]; victim != nil && job.number("attempt") == 1 {
+						victim.kill()
+						break // this worker dies too, with its jobs
+					}
+					if site.post("/v1/queues/mail/complete", receipts(job)).differs(http.StatusOK, doc{"stale": []string{}}) == nil {
+						mu.Lock()
+						if completed[title]++; len(completed) == len(names) {
+							finish()
+						}
+						mu.Unlock()
+					}
+				}
+			}
+		})
+	}
+	workers.Wait()
+	for _, name := range names {
+		equal(t, fmt.Sprint(name, " completed ", completed[name]), name+" completed 1")
+		for i, later := range holds[name][1:] {
+			if apart := later.answered.Sub(holds[name][i].asked); apart < lease {
+				t.Errorf("%s was handed out twice within %s", name, apart)
+			}
+		}
+	}
+	site.queue("mail").holds(0, 0, 0, 0)
+}
