@@ -121,7 +121,7 @@ func (t *trial) noteJobs(n int, u usage) {
 func bullMQJobs(t *trial) {
 	n := t.scaled(jobCount)
 	var best usage
-	for _, concurrency := range []int{100, 400, 1600} {
+	for _, concurrency := range []int{50, 150, 400} {
 		if u := runBullMQ(t, n, concurrency); best.elapsed == 0 || u.elapsed < best.elapsed {
 			best = u
 		}

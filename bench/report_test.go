@@ -1,6 +1,8 @@
 package main
 
 import (
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 )
@@ -19,6 +21,22 @@ func TestReportGivesMedianRangeAndAdvantage(t *testing.T) {
 	for _, want := range []string{"cost 20 µs (10 to 90) 50 µs (50 to 50) 2.50×", "1000 /s (1000 to 1000) 3.00×"} {
 		if !strings.Contains(got, want) {
 			t.Errorf("no %q in %q", want, got)
+		}
+	}
+}
+
+func TestChartDrawsEachPairToScale(t *testing.T) {
+	r := result{workload: "idle", peer: centrifugoName, runs: 1}
+	r.ours.add([]figure{{"memory", 10, kilobytes}})
+	r.theirs.add([]figure{{"memory", 40, kilobytes}})
+	file := filepath.Join(t.TempDir(), "chart.svg")
+	if err := saveChart(file, []result{r}); err != nil {
+		t.Fatal(err)
+	}
+	svg, err := os.ReadFile(file)
+	for _, want := range []string{`width="95.0"`, `width="380.0"`, ">10 KB<", ">40 KB<", ">4.0×<"} {
+		if !strings.Contains(string(svg), want) {
+			t.Errorf("no %s in the chart (%v)", want, err)
 		}
 	}
 }
