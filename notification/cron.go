@@ -1,0 +1,104 @@
+package notification
+
+import (
+	"strings"
+	"time"
+	_ "time/tzdata" // zones must not depend on the host
+
+	cron "github.com/netresearch/go-cron"
+)
+
+// A Rule gives the times of a repeating schedule. It is safe for concurrent use.
+type Rule struct {
+	every time.Duration
+	clock *cron.SpecSchedule // evaluated on wall-clock readings dressed as UTC
+	zone  *time.Location
+}
+
+// Nine years reach the next 29 February across a century's end.
+var cronParser = cron.NewParser(cron.Minute | cron.Hour | cron.Dom | cron.Month | cron.Dow |
+	cron.Descriptor | cron.DowOrDom | cron.StepWildcard | cron.LenientSteps).WithMaxSearchYears(9)
+
+// ParseRule reads five cron fields, a name such as @daily, or @every and a
+// duration, in an IANA zone (UTC if empty). Any error is an *Error.
+func ParseRule(spec, timezone string) (*Rule, error) {
+	zone, err := time.LoadLocation(strings.TrimSpace(timezone))
+	if err != nil || zone == time.Local {
+		return nil, Invalid("timezone", "%s is not an IANA zone such as Europe/Paris", Quote(timezone))
+	}
+	fields := strings.Fields(strings.ToLower(spec))
+	switch {
+	case len(spec) > MaxNameBytes:
+		return nil, Invalid("cron", "is %d bytes long; the limit is %d", len(spec), MaxNameBytes)
+	case strings.Contains(spec, "="):
+		return nil, Invalid("cron", "%s holds a setting such as TZ=; give the zone as timezone", Quote(spec))
+	case len(fields) > 0 && fields[0] == "@every":
+		every, err := ParseDuration(strings.Join(fields[1:], " "))
+		if err != nil {
+			return nil, Invalid("cron", "@every: %v", err)
+		}
+		if every < time.Second {
+			return nil, Invalid("cron", "@every needs at least 1s")
+		}
+		return &Rule{every: every.Round(time.Millisecond)}, nil
+	case len(fields) != 5 && (len(fields) != 1 || fields[0][0] != '@'):
+		return nil, Invalid("cron", "%s has %d fields, not five: minute, hour, day of month, month, day of week", Quote(spec), len(fields))
+	}
+	parsed, err := cronParser.Parse("TZ=UTC " + strings.Join(fields, " "))
+	clock, ok := parsed.(*cron.SpecSchedule)
+	if err != nil || !ok {
+		return nil, Invalid("cron", "%s is not a rule: %v", Quote(spec), err)
+	}
+	if clock.Next(time.Now().UTC()).IsZero() {
+		return nil, Invalid("cron", "%s never fires: no month has that day", Quote(spec))
+	}
+	return &Rule{clock: clock, zone: zone}, nil
+}
+
+// Following returns the firing after one that was due at due and happened at
+// now. What was missed in between collapses into that one.
+func (r *Rule) Following(due, now time.Time) time.Time {
+	if r.every > 0 {
+		now = now.Add(-(now.Sub(due) % r.every)) // keep the beat
+	}
+	return r.Next(now)
+}
+
+// Next returns the first firing later than after, in UTC.
+//
+// A rule for certain hours fires once for a local time that daylight saving
+// skips (at the jump) or repeats (the first time). A rule for every hour just
+// follows the clock.
+func (r *Rule) Next(after time.Time) time.Time {
+	if r.every > 0 {
+		return after.Add(r.every).UTC()
+	}
+	const everyHour = 1<<24 - 1
+	fixed := r.clock.Hour&everyHour != everyHour
+
+	// Each turn looks within one stretch of time that has a single offset.
+	for from := after.Truncate(time.Second).Add(time.Second); ; {
+		start, end := from.In(r.zone).ZoneBounds()
+		if !end.IsZero() && !end.After(from) {
+			end = from.Add(24 * time.Hour) // ZoneBounds ends a leap year a day early
+		}
+		offset := r.offset(from)
+		if repeated := start.Add(r.offset(start.Add(-time.Second)) - offset); fixed && !start.IsZero() && from.Before(repeated) {
+			from = repeated
+		}
+		reading := r.clock.Next(from.Add(offset - time.Second).UTC())
+		next := reading.Add(-offset)
+		switch {
+		case end.IsZero() || next.Before(end):
+			return next
+		case fixed && next.Before(end.Add(r.offset(end)-offset)):
+			return end.UTC()
+		}
+		from = end
+	}
+}
+
+func (r *Rule) offset(t time.Time) time.Duration {
+	_, seconds := t.In(r.zone).Zone()
+	return time.Duration(seconds) * time.Second
+}

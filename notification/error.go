@@ -1,0 +1,36 @@
+package notification
+
+import (
+	"fmt"
+	"strconv"
+)
+
+// Codes of an Error.
+const (
+	InvalidJSON  = "invalid_json"
+	InvalidField = "invalid_field"
+	UnknownField = "unknown_field"
+	TooLarge     = "too_large"
+)
+
+// An Error says what is wrong with a caller's input. It is safe to show them.
+type Error struct {
+	Code    string `json:"code"`
+	Message string `json:"message"`
+	Field   string `json:"field,omitempty"`
+}
+
+func (e *Error) Error() string { return e.Message }
+
+// Invalid returns an Error that names a field and what is wrong with it.
+func Invalid(field, format string, args ...any) *Error {
+	return &Error{InvalidField, field + ": " + fmt.Sprintf(format, args...), field}
+}
+
+// Quote returns a caller's text, quoted and cut short, for a message.
+func Quote(text string) string {
+	if short := fmt.Sprintf("%.64s", text); short != text {
+		return strconv.Quote(short + "…")
+	}
+	return strconv.Quote(text)
+}

@@ -1,0 +1,102 @@
+package notification
+
+import (
+	"bytes"
+	"encoding/json"
+	"time"
+
+	"github.com/google/uuid"
+)
+
+// Limits that hold however a notification comes in.
+const (
+	MaxBytes      = 64 << 10 // one notification, as JSON
+	MaxEntries    = 1000     // any array of a request, data aside
+	MaxRecipients = 10_000   // one request
+	MaxAhead      = (5*365 + 2) * 24 * time.Hour
+)
+
+// A Notification is content, one destination and a time. Its JSON form is the
+// one that senders write, and the one that a schedule stores.
+type Notification struct {
+	ID string `json:"id,omitempty"`
+
+	// Exactly one of these is set.
+	User  string   `json:"user,omitempty"`
+	Users []string `json:"users,omitempty"`
+	Topic string   `json:"topic,omitempty"`
+	Queue string   `json:"queue,omitempty"`
+
+	Title string          `json:"title,omitempty"`
+	Body  string          `json:"body,omitempty"`
+	Kind  string          `json:"kind,omitempty"`
+	URL   string          `json:"url,omitempty"`
+	Data  json.RawMessage `json:"data,omitempty"`
+
+	Priority  Priority  `json:"priority"`
+	Key       string    `json:"key,omitempty"`
+	TTL       Duration  `json:"ttl,omitempty"`
+	ExpiresAt time.Time `json:"expires_at,omitzero"`
+	Transient bool      `json:"transient,omitempty"`
+	Fallback  *Fallback `json:"fallback,omitempty"`
+
+	When `json:"-"`
+	// Once says that a recipient accepts this ID only once in 24 hours. It is
+	// set for a caller's own id, and for work that may be done a second time.
+	Once   bool   `json:"-"`
+	Origin Origin `json:"-"`
+}
+
+// Fallback turns a notification that stays unread into a job.
+type Fallback struct {
+	After Duration `json:"after"`
+	Queue string   `json:"queue"`
+}
+
+// Origin says what a notification was made from, when Belfry made it.
+type Origin struct {
+	Schedule string    // the schedule that fired
+	Accepted time.Time // when that schedule was accepted
+	SourceID string    // the notification that this is a copy or fallback of
+	Topic    string    // the followed topic that it was copied from
+	User     string    // the user who left the source unread
+}
+
+// Recipients returns the users that n is addressed to, if any.
+func (n *Notification) Recipients() []string {
+	if n.User != "" {
+		return []string{n.User}
+	}
+	return n.Users
+}
+
+// FixExpiry turns a TTL into the time at which it ends, counted from due.
+func (n *Notification) FixExpiry(due time.Time) {
+	if n.TTL != 0 {
+		n.ExpiresAt, n.TTL = due.Add(time.Duration(n.TTL)).UTC(), 0
+	}
+}
+
+// JSON returns n as a sender would write it, without its When.
+func (n *Notification) JSON() []byte {
+	var buf bytes.Buffer
+	enc := json.NewEncoder(&buf)
+	enc.SetEscapeHTML(false)
+	_ = enc.Encode(n) // every field was checked by Parse
+	return bytes.TrimSpace(buf.Bytes())
+}
+
+// NewID returns a new UUID that sorts by time.
+func NewID() string {
+	return uuid.Must(uuid.NewV7()).String()
+}
+
+// DeriveID returns the same UUID for the same parts, so that a step that is
+// repeated after a crash makes a duplicate and not a second notification.
+func DeriveID(parts ...string) string {
+	var name []byte
+	for _, part := range parts {
+		name = append(append(name, part...), 0)
+	}
+	return uuid.NewSHA1(uuid.Nil, name).String()
+}

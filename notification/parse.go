@@ -1,0 +1,194 @@
+package notification
+
+import (
+	"errors"
+	"fmt"
+	"time"
+)
+
+// Parse reads a notification to send now or once later. An idempotency key, if
+// not empty, is its id. Without either, ID is a new one. Any error is an *Error.
+func Parse(text []byte, idempotencyKey string) (*Notification, error) {
+	n, err := parse(text)
+	switch {
+	case err != nil:
+		return nil, err
+	case n.Cron != "":
+		return nil, Invalid("cron", "a repeating schedule needs a name: PUT it to /v1/schedules/{name}")
+	case n.ID != "" && idempotencyKey != "" && n.ID != idempotencyKey:
+		return nil, Invalid("id", "differs from the Idempotency-Key header; give one of them")
+	case n.ID == "":
+		n.ID = idempotencyKey
+	}
+	if n.Once = n.ID != ""; !n.Once {
+		n.ID = NewID()
+	}
+	return n, nil
+}
+
+// ParseSchedule reads the notification of a named schedule. Any error is an *Error.
+func ParseSchedule(text []byte) (*Notification, error) {
+	n, err := parse(text)
+	switch {
+	case err != nil:
+		return nil, err
+	case n.ID != "":
+		return nil, Invalid("id", "each firing of a named schedule gets its own; use the Idempotency-Key header for retries")
+	case !n.Later():
+		return nil, Invalid("delay", "a schedule needs one of delay, at and cron")
+	case n.Cron != "" && !n.ExpiresAt.IsZero():
+		return nil, Invalid("expires_at", "does not apply to a repeating schedule; use ttl")
+	}
+	return n, nil
+}
+
+func parse(text []byte) (*Notification, error) {
+	if len(text) > MaxBytes {
+		return nil, &Error{Code: TooLarge, Message: fmt.Sprintf("the notification is %d bytes; the limit is %d", len(text), MaxBytes)}
+	}
+	n := &Notification{Priority: Normal}
+	if err := Fields(text, n.readField); err != nil {
+		return nil, err
+	}
+	if err := n.CheckDestination(); err != nil {
+		return nil, err
+	}
+	if err := n.checkOptions(); err != nil {
+		return nil, err
+	}
+	return n, n.Check()
+}
+
+// ReadDestination reads user, users, topic or queue as a Fields callback does.
+func (n *Notification) ReadDestination(name string, v Value) (err error) {
+	switch name {
+	case "user":
+		n.User, err = v.Name()
+	case "users":
+		if n.Users, err = v.Names(); n.Users != nil && len(n.Users) == 0 {
+			err = errors.New("is empty")
+		}
+	case "topic":
+		n.Topic, err = v.Topic()
+	case "queue":
+		n.Queue, err = v.Topic()
+	default:
+		err = ErrUnknown
+	}
+	return err
+}
+
+func (n *Notification) readField(name string, v Value) (err error) {
+	switch name {
+	case "id":
+		n.ID, err = v.Name()
+	case "title":
+		n.Title, err = v.Text()
+	case "body":
+		n.Body, err = v.Text()
+	case "kind":
+		n.Kind, err = v.Text()
+	case "url":
+		if n.URL, err = v.Text(); n.URL != "" {
+			err = checkURL(n.URL)
+		}
+	case "data":
+		n.Data, err = v.Raw()
+	case "priority":
+		var text string
+		if text, err = v.Text(); err == nil && !v.Null() {
+			err = n.Priority.UnmarshalText([]byte(text))
+		}
+	case "key":
+		n.Key, err = v.Name()
+	case "ttl":
+		n.TTL, err = v.positiveDuration()
+	case "expires_at":
+		n.ExpiresAt, err = v.timeAhead()
+	case "transient":
+		n.Transient, err = v.Bool()
+	case "fallback":
+		n.Fallback, err = parseFallback(v)
+	case "cron":
+		n.Cron, err = v.Text()
+	case "timezone":
+		n.Timezone, err = v.Text()
+	case "delay", "at":
+		err = n.ReadField(name, v)
+	default:
+		err = n.ReadDestination(name, v)
+	}
+	return err
+}
+
+func (v Value) positiveDuration() (Duration, error) {
+	d, err := v.Duration()
+	if err == nil && d < time.Millisecond && !v.Null() {
+		err = errors.New("must be at least 1ms")
+	}
+	return Duration(d), err
+}
+
+func parseFallback(v Value) (*Fallback, error) {
+	if v.Null() {
+		return nil, nil
+	}
+	var f Fallback
+	err := Fields(v, func(name string, v Value) (err error) {
+		switch name {
+		case "after":
+			f.After, err = v.positiveDuration()
+		case "queue":
+			f.Queue, err = v.Topic()
+		default:
+			err = ErrUnknown
+		}
+		return err
+	})
+	switch {
+	case err != nil:
+		return nil, err
+	case f.After == 0:
+		return nil, Invalid("after", "is required")
+	case f.Queue == "":
+		return nil, Invalid("queue", "is required")
+	}
+	return &f, nil
+}
+
+// CheckDestination refuses a notification without exactly one destination.
+func (n *Notification) CheckDestination() error {
+	first := ""
+	for i, given := range [...]bool{n.User != "", n.Users != nil, n.Topic != "", n.Queue != ""} {
+		name := [...]string{"user", "users", "topic", "queue"}[i]
+		if given && first != "" {
+			return Invalid(name, "give one destination, not both %s and %s", first, name)
+		}
+		if given {
+			first = name
+		}
+	}
+	if first == "" {
+		return Invalid("user", "a destination is required: user, users, topic or queue")
+	}
+	return nil
+}
+
+func (n *Notification) checkOptions() error {
+	forUsers := n.Topic == "" && n.Queue == ""
+	switch {
+	case n.Title == "" && n.Body == "" && n.Kind == "" && n.Data == nil:
+		return Invalid("title", "one of title, body, kind and data is required")
+	case n.TTL != 0 && !n.ExpiresAt.IsZero():
+		return Invalid("expires_at", "give ttl or expires_at, not both")
+	case n.Transient && !forUsers:
+		return Invalid("transient", "applies only to user and users")
+	case n.Fallback != nil && !forUsers:
+		return Invalid("fallback", "applies only to user and users")
+	case n.Fallback != nil && n.Transient:
+		return Invalid("fallback", "does not apply to a transient notification, which is never unread")
+	case n.Key != "" && (n.Queue != "" || n.Transient):
+		return Invalid("key", "applies only to what is kept in an inbox")
+	}
+	return nil
+}
