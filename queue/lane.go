@@ -1,0 +1,162 @@
+package queue
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/redis/go-redis/v9"
+)
+
+// ErrBusy means that too many calls are waiting for Redis. Nothing was sent.
+var ErrBusy = errors.New("too many requests are waiting for Redis")
+
+// Each kind of work has its own lane, so that none waits behind another.
+type laneKind int
+
+const (
+	writes laneKind = iota // what a caller is waiting on; waits for replicas
+	chores                 // background work; waits for replicas
+	reads                  // reads, and writes that are harmless to lose
+)
+
+const (
+	maxWaiting  = 1 << 15 // requests in one lane
+	maxPipeline = 500     // calls, beyond which no further request joins a pipeline
+)
+
+type laneID struct {
+	master *redis.Client
+	kind   laneKind
+}
+
+// A lane is a group commit: it has one pipeline in flight, and all that arrives
+// meanwhile shares the next. Nothing waits for company.
+type lane struct {
+	laneID
+	store   *Store
+	waiting chan *request
+}
+
+// A request is the calls of one caller, which stay together and in order.
+type request struct {
+	calls    []*call
+	deadline time.Time
+	done     chan struct{}
+	err      error
+}
+
+func (s *Store) lane(master *redis.Client, kind laneKind) *lane {
+	id := laneID{master, kind}
+	if l, ok := s.lanes.Load(id); ok {
+		return l.(*lane)
+	}
+	l, loaded := s.lanes.LoadOrStore(id, &lane{id, s, make(chan *request, maxWaiting)})
+	if !loaded {
+		s.workers.Go(l.(*lane).run)
+	}
+	return l.(*lane)
+}
+
+// submit never blocks. The request is done by about its deadline.
+func (l *lane) submit(calls []*call, deadline time.Time) *request {
+	r := &request{calls: calls, deadline: deadline, done: make(chan struct{})}
+	select {
+	case l.waiting <- r:
+	default:
+		r.finish(ErrBusy)
+	}
+	return r
+}
+
+func (r *request) finish(err error) {
+	r.err = err
+	close(r.done)
+}
+
+func (l *lane) run() {
+	for {
+		select {
+		case first := <-l.waiting:
+			l.send(l.gather(first))
+		case <-l.store.closed:
+			return
+		}
+	}
+}
+
+// gather returns first and those waiting behind it. It fails the ones that are
+// nearly out of time, or they would take the whole pipeline down with them.
+func (l *lane) gather(first *request) []*request {
+	group := make([]*request, 0, min(1+len(l.waiting), maxPipeline))
+	soon := time.Now().Add(Patience / 8)
+	for r, size := first, 0; ; r = <-l.waiting {
+		if r.deadline.Before(soon) {
+			r.finish(context.DeadlineExceeded)
+		} else {
+			group, size = append(group, r), size+len(r.calls)
+		}
+		if size >= maxPipeline || len(l.waiting) == 0 {
+			return group
+		}
+	}
+}
+
+func (l *lane) send(group []*request) {
+	if len(group) == 0 {
+		return
+	}
+	began := time.Now()
+	ctx, cancel := context.WithDeadline(context.Background(), group[0].deadline)
+	defer cancel()
+
+	pipe := l.master.Pipeline()
+	for _, r := range group {
+		for _, c := range r.calls {
+			_ = pipe.Process(ctx, c.cmd) // only queues it
+		}
+	}
+	replicated := l.waitForReplicas(ctx, pipe, group[0].calls[0].key)
+	_, err := pipe.Exec(ctx)
+	if _, answered := errors.AsType[redis.Error](err); answered || err == nil {
+		err = nil // each call has its own reply
+	}
+	if l.store.Observe != nil {
+		l.store.Observe(time.Since(began), err)
+	}
+	if err == nil {
+		err = replicated()
+	}
+	for _, r := range group {
+		r.finish(err)
+	}
+}
+
+// waitForReplicas ends a pipeline with a WAIT, and returns a check of its reply.
+// WAIT counts only its own connection's writes, and a duplicate writes nothing
+// though its original may not be replicated yet; so a small write goes first.
+func (l *lane) waitForReplicas(ctx context.Context, pipe redis.Pipeliner, near string) func() error {
+	want := l.store.WaitReplicas
+	if want == 0 || l.kind == reads {
+		return func() error { return nil }
+	}
+	fence := pipe.Set(ctx, l.store.Prefix+":fence:{"+hashTag(near)+"}", "", time.Second)
+	wait := pipe.Do(ctx, "wait", want, (Patience / 4).Milliseconds())
+	return func() error {
+		have, err := wait.Int()
+		if err == nil && have < want {
+			err = fmt.Errorf("only %d of %d replicas have the write", have, want)
+		}
+		return errors.Join(fence.Err(), err)
+	}
+}
+
+// hashTag returns the part of a key that decides its slot.
+func hashTag(key string) string {
+	if _, rest, tagged := strings.Cut(key, "{"); tagged {
+		key, _, _ = strings.Cut(rest, "}")
+	}
+	return key
+}

@@ -1,0 +1,48 @@
+-- Ends the batch of firings that the caller has done, and claims the next.
+-- Claiming a task is what decides its race with a cancel.
+-- KEYS: the scheduler's
+-- ARGV: as batch.lua takes; then the name, serial and next time of each
+--   repeating schedule in the batch that is done
+-- Returns what next_batch does. An item is a name, US, and its record.
+-- Safe to run twice.
+--#include schedules
+--#include batch
+
+local function repeat_tasks()
+  for i = 4, #ARGV, 3 do
+    local task, due = load_task(ARGV[i]), ARGV[i + 2]
+    if task and task.serial == ARGV[i + 1] then -- neither cancelled nor replaced meanwhile
+      redis.call('HSET', TASKS, task.name, table.concat({ 'r', task.serial, due, task.owners, string.sub(task.record, task.body) }, US))
+      redis.call('ZADD', DUE, due, task.serial .. task.name)
+    end
+  end
+end
+
+local function forget_ended()
+  local names = redis.call('ZRANGEBYSCORE', ENDED, 0, now, 'LIMIT', 0, 400)
+  if #names > 0 then
+    redis.call('ZREM', ENDED, unpack(names))
+    redis.call('HDEL', TASKS, unpack(names))
+  end
+  return #names == 400
+end
+
+local function claim_due()
+  local more = forget_ended()
+  local room = 1024 * 1024 -- bounds the bytes and the recipients, and so the script's time
+  for _, member in ipairs(redis.call('ZRANGEBYSCORE', DUE, 0, now, 'LIMIT', 0, 200)) do
+    local task = load_task(string.sub(member, 16))
+    if task and task.live then
+      redis.call('RPUSH', BATCH, task.name .. US .. task.record)
+      if task.state == 'w' then finish(task, 'fired') end
+      local _, others = string.gsub(task.owners, '\30', '')
+      room = room - #task.record * (1 + others) - 1024 * others
+    end
+    if not task or task.state ~= 'w' then redis.call('ZREM', DUE, member) end
+    if room <= 0 then break end
+  end
+  local earliest = redis.call('ZRANGE', DUE, 0, 0, 'WITHSCORES')[2]
+  return more and 0 or math.max((tonumber(earliest) or now + DAY) - now, 0)
+end
+
+return next_batch(repeat_tasks, claim_due)

@@ -1,0 +1,104 @@
+package queue
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/redis/go-redis/v9"
+)
+
+// FormatVersion is the version of the stored format that this build reads and writes.
+const FormatVersion = 1
+
+// ErrUnusable marks a Redis that waiting won't make usable.
+var ErrUnusable = errors.New("this Redis can't be used")
+
+// Prepare records the stored format's version in a new Redis, and checks it in
+// one that has been used.
+func (s *Store) Prepare(ctx context.Context) error {
+	key := s.Prefix + ":format"
+	r, err := s.one(ctx, reads, command("get", key))
+	if err == nil && r.value == nil {
+		_, err = s.one(ctx, reads, command("set", key, FormatVersion, "nx"))
+	}
+	switch {
+	case redis.IsAuthError(err), redis.IsPermissionError(err):
+		return fmt.Errorf("%w: check the user and password in BELFRY_REDIS_URL: %w", ErrUnusable, err)
+	case isMoved(err) && s.cluster == nil:
+		return fmt.Errorf("%w: it is a Cluster, so start BELFRY_REDIS_URL with redis+cluster://", ErrUnusable)
+	case err == nil && r.value != nil && r.text() != strconv.Itoa(FormatVersion):
+		return fmt.Errorf("%w: its data has format version %.20q, and this Belfry knows %d; run a newer Belfry", ErrUnusable, r.text(), FormatVersion)
+	}
+	return err
+}
+
+func isMoved(err error) bool {
+	if err == nil {
+		return false
+	}
+	_, moved := redis.IsMovedError(err)
+	return moved
+}
+
+// Ping returns nil if every server that holds keys answers.
+func (s *Store) Ping(ctx context.Context) error {
+	return s.eachMaster(ctx, func(ctx context.Context, master *redis.Client) error { return master.Ping(ctx).Err() })
+}
+
+// A Server is what one Redis says of itself. What it won't say is empty.
+type Server struct {
+	Addr     string
+	Version  string
+	AOF      string // "1" or "0"
+	Eviction string // the policy, or "noeviction" if there is no memory limit
+	Replicas int
+}
+
+// Servers asks each server that holds keys about itself. It uses INFO, which
+// hosted Redis allows more often than CONFIG, and carries on if refused.
+func (s *Store) Servers(ctx context.Context) ([]Server, error) {
+	var mu sync.Mutex
+	var servers []Server
+	err := s.eachMaster(ctx, func(ctx context.Context, master *redis.Client) error {
+		info := master.InfoMap(ctx)
+		if _, refused := errors.AsType[redis.Error](info.Err()); info.Err() != nil && !refused {
+			return info.Err()
+		}
+		server := Server{
+			Addr:     master.Options().Addr,
+			Version:  info.Item("Server", "redis_version"),
+			AOF:      info.Item("Persistence", "aof_enabled"),
+			Eviction: info.Item("Memory", "maxmemory_policy"),
+			Replicas: int(atoi(info.Item("Replication", "connected_slaves"))),
+		}
+		if info.Item("Memory", "maxmemory") == "0" {
+			server.Eviction = "noeviction"
+		}
+		mu.Lock()
+		defer mu.Unlock()
+		servers = append(servers, server)
+		return nil
+	})
+	slices.SortFunc(servers, func(a, b Server) int { return strings.Compare(a.Addr, b.Addr) })
+	return servers, err
+}
+
+// Warnings says in plain words how the server's settings weaken Belfry's promise.
+func (s Server) Warnings() []string {
+	var warnings []string
+	if major, _, _ := strings.Cut(s.Version, "."); s.Version != "" && atoi(major) < 7 {
+		warnings = append(warnings, "Redis "+s.Version+" is older than Belfry supports; use 7.0 or later")
+	}
+	if s.AOF == "0" {
+		warnings = append(warnings, "Redis has no persistence by append-only file, so a restart loses what came after its last snapshot; set appendonly yes")
+	}
+	if s.Eviction != "" && s.Eviction != "noeviction" {
+		warnings = append(warnings, "Redis may evict keys ("+s.Eviction+"), which deletes inboxes when memory is full; set maxmemory-policy noeviction")
+	}
+	return warnings
+}

@@ -1,0 +1,124 @@
+package queue
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/redis/go-redis/v9"
+)
+
+// Patience is how long a caller waits for Redis. It leaves time to answer 503 within 5 s.
+const Patience = 4 * time.Second
+
+type choreKey struct{}
+
+// InBackground marks ctx as that of background work, whose writes then stay
+// out of the way of those that a caller is waiting on.
+func InBackground(ctx context.Context) context.Context {
+	return context.WithValue(ctx, choreKey{}, true)
+}
+
+// run sends calls, in order for each server, and waits for their replies. It
+// sends a call again only when Redis says that it did not run it. After an
+// error the calls' replies must not be read.
+func (s *Store) run(ctx context.Context, kind laneKind, calls ...*call) error {
+	if len(calls) == 0 {
+		return nil
+	}
+	if kind == writes && ctx.Value(choreKey{}) != nil {
+		kind = chores
+	}
+	deadline, ok := ctx.Deadline()
+	if limit := time.Now().Add(Patience); !ok || deadline.After(limit) {
+		deadline = limit
+	}
+	for pause := time.Millisecond; ; pause = min(2*pause, 200*time.Millisecond) {
+		err := s.attempt(ctx, kind, deadline, calls)
+		if err == nil {
+			if calls, err = refused(calls); err == nil {
+				return nil
+			}
+		} else {
+			calls = nil
+		}
+		if s.cluster != nil {
+			s.cluster.ReloadState(ctx)
+		}
+		if len(calls) == 0 || time.Until(deadline) < 2*pause {
+			return err
+		}
+		select {
+		case <-time.After(pause):
+		case <-ctx.Done():
+			return err
+		}
+	}
+}
+
+// refused returns the first error among the replies, and the calls that may be
+// sent again if every error allows that.
+func refused(calls []*call) (again []*call, first error) {
+	for _, c := range calls {
+		err := c.cmd.Err()
+		if err == nil || errors.Is(err, redis.Nil) {
+			continue
+		}
+		_, moved := redis.IsMovedError(err)
+		_, moving := redis.IsAskError(err)
+		switch {
+		case redis.HasErrorPrefix(err, "NOSCRIPT"):
+			c.args[0], c.args[1] = "eval", c.script.source
+		case moved, moving, redis.IsTryAgainError(err):
+			// A slot on the move is waited for: a script's keys are seldom all on one side.
+		default:
+			return nil, err
+		}
+		if again = append(again, c); first == nil {
+			first = err
+		}
+	}
+	return again, first
+}
+
+// attempt hands calls to their servers' lanes and waits until all have been sent.
+func (s *Store) attempt(ctx context.Context, kind laneKind, deadline time.Time, calls []*call) error {
+	for _, c := range calls {
+		c.cmd = redis.NewCmd(ctx, c.args...)
+	}
+	if s.cluster == nil {
+		return s.await(ctx, s.lane(s.single, kind).submit(calls, deadline))
+	}
+
+	ctx, cancel := context.WithDeadline(ctx, deadline)
+	defer cancel()
+	shares := map[*redis.Client][]*call{}
+	for _, c := range calls {
+		master, err := s.master(ctx, c.key)
+		if err != nil {
+			return err
+		}
+		shares[master] = append(shares[master], c)
+	}
+	requests := make([]*request, 0, len(shares))
+	for master, share := range shares {
+		requests = append(requests, s.lane(master, kind).submit(share, deadline))
+	}
+	return s.await(ctx, requests...)
+}
+
+func (s *Store) await(ctx context.Context, requests ...*request) error {
+	for _, r := range requests {
+		select {
+		case <-r.done:
+			if r.err != nil {
+				return r.err
+			}
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-s.closed:
+			return redis.ErrClosed
+		}
+	}
+	return nil
+}

@@ -1,0 +1,156 @@
+package queue
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/belfry-hub/belfry/notification"
+)
+
+// What can be wrong with a schedule's name.
+var (
+	ErrNoSchedule = errors.New("no such schedule")
+	ErrFired      = errors.New("the schedule has already fired")
+)
+
+// A Task is something that waits for its time: a schedule, or one of Belfry's
+// own timers.
+type Task struct {
+	Name         string
+	Kind         TaskKind
+	Notification *notification.Notification
+	At           time.Time // when it is due; set by the Store
+
+	serial string // orders tasks by acceptance, and is also the time of it
+	guard  string
+}
+
+// TaskKind says what to do when a task is due. The values are stored.
+type TaskKind string
+
+// The kinds of task.
+const (
+	Send     TaskKind = "send"     // deliver the notification
+	Wake     TaskKind = "wake"     // wake what its user snoozed
+	FallBack TaskKind = "fallback" // make jobs for the users who left it unread
+)
+
+type taskBody struct {
+	Kind         TaskKind        `json:"kind"`
+	Cron         string          `json:"cron,omitempty"`
+	Timezone     string          `json:"timezone,omitempty"`
+	Notification json.RawMessage `json:"notification"`
+}
+
+// OneOff returns the schedule for a notification with a delay or a time. Its
+// name comes from the id and the destination, so that a repeat finds the first.
+func OneOff(n *notification.Notification) *Task {
+	name := "~" + notification.DeriveID(n.ID, owners(n))
+	return &Task{Name: name, Kind: Send, Notification: n, guard: name}
+}
+
+// owners names whom a task is addressed to, for finding it by user or queue.
+func owners(n *notification.Notification) string {
+	switch {
+	case n.Topic != "":
+		return "t" + n.Topic
+	case n.Queue != "":
+		return "q" + n.Queue
+	}
+	return "u" + strings.Join(n.Recipients(), "\x1eu")
+}
+
+func (t *Task) args() []any {
+	n := t.Notification
+	state, owned, delay := "w", owners(n), time.Duration(0)
+	if n.Cron != "" {
+		state = "r"
+	}
+	if n.Topic != "" {
+		owned = "" // nothing looks schedules up by topic
+	}
+	if n.Delay != nil {
+		delay = *n.Delay
+	}
+	// Marshal would escape <, > and & in the data, which is to arrive unchanged.
+	body := notification.AppendText([]byte(`{"kind":"`+t.Kind+`"`), "cron", n.Cron)
+	body = notification.AppendText(body, "timezone", n.Timezone)
+	body = append(append(notification.AppendName(body, "notification"), n.JSON()...), '}')
+	return []any{t.Name, t.guard, state, ticksIn(delay), ticksAt(n.At), owned, body}
+}
+
+// parseTask reads a record of the tasks HASH. It returns ErrNoSchedule for one that has ended.
+func parseTask(name, record string) (*Task, error) {
+	var state, serial, due, owned, text string
+	if !cut(record, &state, &serial, &due, &owned, &text) || text == "" {
+		return nil, ErrNoSchedule
+	}
+	var body taskBody
+	n := new(notification.Notification)
+	if err := errors.Join(json.Unmarshal([]byte(text), &body), json.Unmarshal(body.Notification, n)); err != nil {
+		return nil, fmt.Errorf("the stored schedule %q is malformed: %w", name, err)
+	}
+	n.Cron, n.Timezone = body.Cron, body.Timezone
+	return &Task{Name: name, Kind: body.Kind, Notification: n, At: Ticks(atoi(due)).Time(), serial: serial}, nil
+}
+
+// Accepted returns when the task was added.
+func (t *Task) Accepted() time.Time { return Ticks(atoi(t.serial)).Time() }
+
+// Schedule adds tasks, in order, and sets their At. It reports for each whether
+// it repeats an earlier one, whose At it then gets. It is safe to repeat.
+func (s *Store) Schedule(ctx context.Context, tasks ...*Task) (repeat []bool, err error) {
+	var calls []*call
+	room := 0
+	for _, t := range tasks {
+		if room <= 0 {
+			calls, room = append(calls, s.script("schedule", s.scheduleKeys(), s.signalChannel())), 5*maxPerScript
+		}
+		last := calls[len(calls)-1]
+		last.args = append(last.args, t.args()...)
+		room -= 5 + len(t.Notification.Users)
+	}
+	if err := s.run(ctx, writes, calls...); err != nil {
+		return nil, err
+	}
+	for _, c := range calls {
+		for i := 0; c.reply().at(i).bool(); i++ {
+			due := c.reply().at(i).ticks()
+			tasks[len(repeat)].At = max(due, -due).Time()
+			repeat = append(repeat, due < 0)
+		}
+	}
+	return repeat, nil
+}
+
+// GetSchedule returns a schedule that is waiting, or ErrNoSchedule.
+func (s *Store) GetSchedule(ctx context.Context, name string) (*Task, error) {
+	r, err := s.one(ctx, reads, command("hget", s.scheduleKeys()[1], name))
+	if err != nil {
+		return nil, err
+	}
+	return parseTask(name, r.text())
+}
+
+// Cancel makes sure that no firing of a schedule begins, or returns ErrFired or
+// ErrNoSchedule. It gives the same answer for a day.
+func (s *Store) Cancel(ctx context.Context, name string) error {
+	r, err := s.one(ctx, writes, s.script("cancel", s.scheduleKeys(), name))
+	switch r.text() {
+	case "fired":
+		return ErrFired
+	case "unknown":
+		return ErrNoSchedule
+	}
+	return err
+}
+
+// Now returns the time by which schedules fire.
+func (s *Store) Now(ctx context.Context) (time.Time, error) {
+	r, err := s.one(ctx, reads, s.script("now", s.scheduleKeys()[:1]))
+	return r.ticks().Time(), err
+}

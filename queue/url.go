@@ -1,0 +1,101 @@
+package queue
+
+import (
+	"cmp"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"net"
+	"net/url"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/redis/go-redis/v9"
+	"github.com/redis/go-redis/v9/maintnotifications"
+)
+
+// net/url takes one host, so the list is cut out first.
+var urlParts = regexp.MustCompile(`^(?i:(rediss?)(?:\+(sentinel|cluster))?)://([^/?]*@)?([^/?@]*)(.*)$`)
+
+// connect makes the client that s.URL describes. No error quotes the URL,
+// which may hold a password.
+func (s *Store) connect() error {
+	parts := urlParts.FindStringSubmatch(strings.TrimSpace(s.URL))
+	if parts == nil {
+		return errors.New("must start with redis://, rediss://, redis+sentinel:// or redis+cluster://")
+	}
+	topology := strings.ToLower(parts[2])
+	u, err := url.Parse("redis://" + parts[3] + "host" + parts[5])
+	if err != nil || strings.Contains(parts[5], "@") && parts[3] == "" {
+		return errors.New("is not a URL; percent-encode any / ? # or % in the password")
+	}
+	opts := &redis.UniversalOptions{
+		Addrs:    addresses(parts[4], topology),
+		Username: u.User.Username(),
+		// The lanes decide what is safe to send again, and how long to wait.
+		MaxRetries: -1, DialerRetries: 1, ContextTimeoutEnabled: true,
+		DialTimeout: time.Second, ReadTimeout: Patience, WriteTimeout: Patience,
+		Protocol: 2, DisableIdentity: true,
+		MaintNotificationsConfig: &maintnotifications.Config{Mode: maintnotifications.ModeDisabled},
+	}
+	opts.Password, _ = u.User.Password()
+	if strings.EqualFold(parts[1], "rediss") {
+		opts.TLSConfig = &tls.Config{MinVersion: tls.VersionTLS12}
+	}
+	if err := readQuery(opts, u.Query(), topology); err != nil {
+		return err
+	}
+
+	database := strings.Trim(u.Path, "/")
+	if topology == "sentinel" {
+		if opts.MasterName, database, _ = strings.Cut(database, "/"); opts.MasterName == "" {
+			return errors.New("needs the master's name, as in redis+sentinel://host:26379/mymaster")
+		}
+	}
+	if opts.DB, err = strconv.Atoi(cmp.Or(database, "0")); err != nil || opts.DB < 0 {
+		return errors.New("its path must be a database number")
+	}
+
+	switch {
+	case topology == "sentinel":
+		s.single = redis.NewFailoverClient(opts.Failover())
+	case topology == "cluster" && opts.DB != 0:
+		return errors.New("a Cluster has only database 0")
+	case topology == "cluster":
+		s.cluster = redis.NewClusterClient(opts.Cluster())
+	case len(opts.Addrs) > 1:
+		return errors.New("names several hosts; use redis+sentinel:// or redis+cluster://")
+	default:
+		s.single = redis.NewClient(opts.Simple())
+	}
+	return nil
+}
+
+func addresses(hosts, topology string) []string {
+	port := "6379"
+	if topology == "sentinel" {
+		port = "26379"
+	}
+	var addrs []string
+	for host := range strings.SplitSeq(hosts, ",") {
+		u := url.URL{Host: strings.TrimSpace(host)}
+		addrs = append(addrs, net.JoinHostPort(cmp.Or(u.Hostname(), "127.0.0.1"), cmp.Or(u.Port(), port)))
+	}
+	return addrs
+}
+
+func readQuery(opts *redis.UniversalOptions, query url.Values, topology string) error {
+	for name := range query {
+		switch {
+		case name == "sentinel_username" && topology == "sentinel":
+			opts.SentinelUsername = query.Get(name)
+		case name == "sentinel_password" && topology == "sentinel":
+			opts.SentinelPassword = query.Get(name)
+		default:
+			return fmt.Errorf("has the unknown option %q; only Sentinel takes any: sentinel_username and sentinel_password", name)
+		}
+	}
+	return nil
+}
