@@ -1,0 +1,51 @@
+package hub
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"time"
+)
+
+// checkHeads compares every connection with its inbox, once in each ping
+// interval and whenever the link comes back. Without it, a last publish that
+// was lost would go unnoticed until the next.
+func (h *Hub) checkHeads(ctx context.Context) error {
+	for wait := h.Ping; ; {
+		if sleep(ctx, wait, h.relinked); ctx.Err() != nil {
+			return nil
+		}
+		h.mu.RLock()
+		users := slices.Collect(maps.Keys(h.users))
+		h.mu.RUnlock()
+
+		wait = h.Ping
+		for some := range slices.Chunk(users, 250) {
+			if h.checkUsers(ctx, some) != nil {
+				wait = min(wait, time.Second) // the link's loop reports the outage
+			}
+		}
+	}
+}
+
+func (h *Hub) checkUsers(ctx context.Context, users []string) error {
+	heads, err := h.store.Heads(ctx, users...)
+	if err != nil {
+		return err
+	}
+	h.mu.RLock()
+	defer h.mu.RUnlock()
+	for i, user := range users {
+		for _, c := range h.users[user] {
+			c.mu.Lock()
+			switch why := c.identity.Refusal(heads[i].Revoked); {
+			case why != nil:
+				c.end(why)
+			case !c.reading && !c.head.Same(heads[i]):
+				c.catchUp()
+			}
+			c.mu.Unlock()
+		}
+	}
+	return nil
+}

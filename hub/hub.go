@@ -1,0 +1,113 @@
+package hub
+
+import (
+	"context"
+	"crypto/rand"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/belfry-hub/belfry/queue"
+	"golang.org/x/sync/errgroup"
+)
+
+// Options configure a Hub.
+type Options struct {
+	PublicTopics   []string      // patterns granted to everyone
+	Ping           time.Duration // between pings, and between checks of each inbox's head
+	MaxConnections int
+	MaxGuests      int
+	MaxPatterns    int // distinct ones, over all connections
+	WebhookHosts   []string
+	Metrics        *Metrics
+}
+
+// A Hub is one node. It is safe for concurrent use.
+type Hub struct {
+	Options
+	Node  string // unique to this run of the process
+	store *queue.Store
+	link  *queue.Link
+
+	subscriptions subscriptions
+	writers       atomic.Int64 // connections that are flushing
+	relinked      alarm
+	scheduled     alarm
+
+	mu       sync.RWMutex
+	users    map[string][]*Conn // guests are in open only
+	open     map[*Conn]struct{}
+	guests   int
+	draining bool
+	leaving  sync.WaitGroup // counts connections until their sockets have closed
+}
+
+// New returns a Hub on store. It accepts connections once Run has been called.
+func New(store *queue.Store, opts Options) *Hub {
+	h := &Hub{
+		Options: opts, Node: strings.ToLower(rand.Text()[:12]), store: store,
+		relinked: newAlarm(), scheduled: newAlarm(),
+		users: map[string][]*Conn{}, open: map[*Conn]struct{}{},
+	}
+	h.link = store.NewLink(h.Node, queue.Handlers{
+		Inbox: h.hearInbox, Topic: h.hearTopic, Signal: h.hearSignal, Relinked: h.hearRelink,
+	})
+	return h
+}
+
+// Run runs the link and the background loops until ctx ends. Call Drain first.
+func (h *Hub) Run(ctx context.Context) error {
+	group, ctx := errgroup.WithContext(queue.InBackground(ctx))
+	for _, loop := range []func(context.Context) error{h.link.Run, h.checkHeads, h.fireSchedules} {
+		group.Go(func() error { return loop(ctx) })
+	}
+	return group.Wait()
+}
+
+func (h *Hub) hearSignal(kind, _ string) {
+	if kind == queue.SignalSchedule {
+		h.scheduled.ring()
+	}
+}
+
+// hearRelink makes up for whatever was published while the link was down.
+func (h *Hub) hearRelink() {
+	h.subscriptions.everyListener(func(c *Conn) { c.gap(gapTopics) })
+	h.relinked.ring()
+	h.scheduled.ring()
+}
+
+// Draining reports whether Drain has been called.
+func (h *Hub) Draining() bool {
+	h.mu.RLock()
+	defer h.mu.RUnlock()
+	return h.draining
+}
+
+// Drain refuses new connections and closes the open ones, spread over a time so
+// that they don't all come back at once. It returns when they have closed or
+// ctx ends.
+func (h *Hub) Drain(ctx context.Context, over time.Duration) {
+	h.mu.Lock()
+	h.draining = true
+	conns := slices.Collect(maps.Keys(h.open))
+	h.mu.Unlock()
+
+	began := time.Now()
+	for i, c := range conns {
+		sleep(ctx, time.Until(began.Add(over*time.Duration(i)/time.Duration(len(conns)))), nil)
+		c.Close(errRestarting)
+	}
+	gone := newAlarm()
+	go func() {
+		h.leaving.Wait()
+		gone.ring()
+	}()
+	select {
+	case <-gone:
+	case <-ctx.Done():
+	}
+}

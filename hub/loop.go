@@ -1,0 +1,59 @@
+package hub
+
+import (
+	"context"
+	"log/slog"
+	"time"
+)
+
+// An alarm wakes one sleeper. If nobody sleeps, the next sleep is cut short.
+type alarm chan struct{}
+
+func newAlarm() alarm { return make(alarm, 1) }
+
+func (a alarm) ring() {
+	select {
+	case a <- struct{}{}:
+	default:
+	}
+}
+
+// sleep waits for d, or until wake, which may be nil, rings or ctx ends.
+func sleep(ctx context.Context, d time.Duration, wake alarm) {
+	if d <= 0 {
+		return
+	}
+	timer := time.NewTimer(d)
+	defer timer.Stop()
+	select {
+	case <-timer.C:
+	case <-wake:
+	case <-ctx.Done():
+	}
+}
+
+const (
+	// longestSleep bounds the harm of a signal that was lost, or a node that died with the work.
+	longestSleep = time.Second
+	retryPause   = 200 * time.Millisecond
+)
+
+// repeat calls step until ctx ends, sleeping in between for as long as it asks
+// or until wake rings. A run of failures is logged once.
+func repeat(ctx context.Context, what string, wake alarm, step func() (time.Duration, error)) error {
+	for failing := false; ctx.Err() == nil; {
+		wait, err := step()
+		switch {
+		case err != nil && !failing && ctx.Err() == nil:
+			slog.Warn("background work failed; retrying", "work", what, "error", err)
+		case err == nil && failing:
+			slog.Info("background work resumed", "work", what)
+		}
+		if failing = err != nil; failing {
+			sleep(ctx, retryPause, nil)
+		} else {
+			sleep(ctx, min(wait, longestSleep), wake)
+		}
+	}
+	return nil
+}

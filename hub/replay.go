@@ -1,0 +1,136 @@
+package hub
+
+import (
+	"context"
+	"math/rand/v2"
+	"time"
+
+	"github.com/belfry-hub/belfry/queue"
+)
+
+// A pass brings a connection from a cursor up to where the inbox's head stood
+// when the pass began, a page at a time. The first pass is the replay. Later
+// ones make up for updates that were missed, and look live to the client.
+type pass struct {
+	replay bool
+	given  bool // there was a cursor, even if a malformed one
+	cursor queue.Cursor
+	target queue.Head   // zero until the first page
+	sent   queue.Cursor // after a reset, what this connection already has
+	told   queue.Cursor // the losses that a gap was sent for
+}
+
+// beginReplay subscribes, and only then reads, so that nothing falls in between.
+func (c *Conn) beginReplay(ctx context.Context, cursor string) *Closure {
+	p := &pass{replay: true, given: cursor != ""}
+	p.cursor, _ = queue.ParseCursor(cursor) // a malformed one is reset like a foreign one
+	if c.hub.link.Confirm(ctx) != nil {
+		return ErrUnavailable
+	}
+	page, err := c.hub.store.Replay(ctx, c.user, p.cursor, 0)
+	if err != nil {
+		return ErrUnavailable
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if why := c.identity.Refusal(page.Revoked); why != nil {
+		return why
+	}
+	c.hub.Metrics.replays.Inc()
+	if c.greet(); c.sendPage(p, page) {
+		go c.read(p)
+	}
+	return nil
+}
+
+// newPass returns a pass from the connection's place. The caller holds mu.
+func (c *Conn) newPass() *pass {
+	return &pass{given: true, cursor: queue.At(c.head.Epoch, c.head.Position)}
+}
+
+// read finishes a pass. It reads a page only when the one before has been
+// written, and outlasts an outage of Redis.
+func (c *Conn) read(p *pass) {
+	for more := true; more; {
+		c.mu.Lock()
+		flushed, closed := c.flushed(), c.closed
+		c.mu.Unlock()
+		if closed {
+			return
+		}
+		<-flushed
+		page, err := c.hub.store.Replay(context.Background(), c.user, p.cursor, p.target.Position)
+		if err != nil {
+			time.Sleep(retryPause + rand.N(longestSleep))
+			continue
+		}
+		c.mu.Lock()
+		if why := c.identity.Refusal(page.Revoked); why != nil {
+			c.end(why)
+		}
+		more = c.sendPage(p, page)
+		c.mu.Unlock()
+	}
+}
+
+// sendPage sends a page's events, and reports whether the pass needs another.
+// If not, the connection is live again. The caller holds mu.
+func (c *Conn) sendPage(p *pass, page *queue.Replay) (more bool) {
+	gaps := c.hub.Metrics.gaps
+	if !page.Resumed && p.given {
+		gaps.WithLabelValues(gapReset).Inc()
+		c.push(gapEvent(gapReset))
+		p.restart(page.Epoch)
+	}
+	if p.target.Epoch == "" {
+		p.target = page.Head
+	}
+	if p.given, p.cursor = true, page.From; p.skipLost(page) {
+		gaps.WithLabelValues(gapTrimmed).Inc()
+		c.push(gapEvent(gapTrimmed))
+	}
+
+	for i := range page.Entries {
+		e := &page.Entries[i]
+		for higher := range e.Priority {
+			p.cursor.Positions[higher] = p.target.Position
+		}
+		if p.cursor.Positions[e.Priority] = e.Position; e.Position > p.sent.Positions[e.Priority] {
+			c.push(notificationEvent(e, p.cursor, p.replay, page.Unread))
+		}
+	}
+	c.hub.Metrics.replayed.Add(float64(len(page.Entries)))
+	if page.More {
+		return true
+	}
+
+	// A synced also tells a client that missed a change to reload its list.
+	if p.replay || p.target.Epoch != c.head.Epoch || p.target.Revision != c.head.Revision {
+		c.push(syncedEvent(queue.At(p.target.Epoch, p.target.Position), page.Unread))
+	}
+	c.head = p.target
+	c.goLive()
+	return false
+}
+
+// restart begins again after a reset. If Redis rolled back under a connection,
+// what survived has been sent on it already.
+func (p *pass) restart(epoch string) {
+	p.sent = queue.Cursor{}
+	if begun := !p.replay || p.target.Epoch != ""; begun && p.cursor.Epoch == epoch {
+		p.sent = p.cursor
+	}
+	p.target, p.told = queue.Head{}, queue.Cursor{}
+}
+
+// skipLost moves the cursor past what was trimmed, and reports whether that is news.
+func (p *pass) skipLost(page *queue.Replay) (news bool) {
+	for priority, lost := range page.Lost {
+		at := &p.cursor.Positions[priority]
+		if lost > max(*at, p.told.Positions[priority]) {
+			news, p.told.Positions[priority] = true, lost
+			*at = min(lost, p.target.Position)
+		}
+	}
+	return news
+}

@@ -1,0 +1,72 @@
+package hub
+
+import (
+	"context"
+	"errors"
+
+	"github.com/belfry-hub/belfry/queue"
+)
+
+// A Refusal answers a client's frame with an error. The connection stays open.
+type Refusal struct {
+	Code    string
+	Message string
+	Pattern string // the one that it concerns, if any
+}
+
+const codeUnavailable = "unavailable"
+
+// InvalidFrame returns the refusal of a frame that makes no sense.
+func InvalidFrame(message string) *Refusal { return &Refusal{Code: "invalid_frame", Message: message} }
+
+// InvalidToken returns the refusal of a refresh. The old token stays in force.
+func InvalidToken(message string) *Refusal { return &Refusal{Code: "invalid_token", Message: message} }
+
+// Answer tells the client how a frame went: always if it was refused, and
+// otherwise only if it had a ref, which is JSON.
+func (c *Conn) Answer(ref []byte, refusal *Refusal) {
+	if ref != nil || refusal != nil {
+		c.send(answerEvent(ref, refusal))
+	}
+}
+
+// Ack records that everything up to cursor has reached the connection's user.
+func (c *Conn) Ack(ctx context.Context, cursor string) *Refusal {
+	if c.user == "" {
+		return &Refusal{Code: "forbidden", Message: "a guest has no inbox"}
+	}
+	parsed, err := queue.ParseCursor(cursor)
+	if err == nil {
+		if err = c.hub.store.Ack(ctx, c.user, parsed); err == nil {
+			return nil
+		} else if !errors.Is(err, queue.ErrForeignCursor) {
+			return &Refusal{Code: codeUnavailable, Message: ErrUnavailable.Reason}
+		}
+	}
+	return InvalidFrame("cursor: " + err.Error())
+}
+
+// Refresh replaces the connection's token with another for the same user, and
+// ends the patterns that the new one does not grant.
+func (c *Conn) Refresh(ctx context.Context, id Identity) *Refusal {
+	if id.User != c.user {
+		return &Refusal{Code: "forbidden", Message: "the token is for another user; open a new connection"}
+	}
+	heads, err := c.hub.store.Heads(ctx, c.user)
+	if err != nil {
+		return &Refusal{Code: codeUnavailable, Message: ErrUnavailable.Reason}
+	}
+	if why := id.Refusal(heads[0].Revoked); why != nil {
+		return InvalidToken(why.Reason)
+	}
+	c.mu.Lock()
+	if c.identity = id; !c.closed {
+		c.timer.Reset(c.untilTick())
+	}
+	c.mu.Unlock()
+
+	for _, pattern := range c.hub.unsubscribe(c, func(pattern string) bool { return !c.hub.Allows(&id, pattern) }) {
+		c.Answer(nil, forbidden(pattern))
+	}
+	return nil
+}

@@ -1,0 +1,130 @@
+package hub
+
+import (
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/belfry-hub/belfry/notification"
+)
+
+// subscriptions finds the connections whose patterns match a topic. Patterns
+// are filed under the literal text at their two ends, so the cost of a topic
+// does not grow with the number of patterns that it doesn't match.
+type subscriptions struct {
+	mu        sync.Mutex
+	audiences map[string]*audience // by pattern
+	wild      map[ends][]*audience
+	shapes    map[shape]int // how many keys of wild have each
+	visit     uint64        // numbers each walk over listeners
+}
+
+// An audience is the connections that subscribe to one pattern.
+type audience struct {
+	pattern   string
+	conns     map[*Conn]struct{}
+	confirmed bool // Redis has been sending its topics
+}
+
+// A listener is a connection's side of its subscriptions.
+type listener struct {
+	patterns []string
+	visited  uint64 // so that a walk meets it once, however many of its patterns match
+	left     bool
+}
+
+type (
+	ends  struct{ prefix, suffix string }
+	shape struct{ prefix, suffix int }
+)
+
+// endsOf returns what precedes a pattern's first wildcard and follows its last.
+func endsOf(pattern string) (e ends, wild bool) {
+	first := strings.IndexAny(pattern, "*?")
+	if first < 0 {
+		return e, false
+	}
+	return ends{pattern[:first], pattern[strings.LastIndexAny(pattern, "*?")+1:]}, true
+}
+
+func (e ends) shape() shape { return shape{len(e.prefix), len(e.suffix)} }
+
+// add subscribes c, which does not have the pattern yet. The caller holds mu.
+func (s *subscriptions) add(c *Conn, pattern string) {
+	if s.audiences == nil {
+		s.audiences, s.wild, s.shapes = map[string]*audience{}, map[ends][]*audience{}, map[shape]int{}
+	}
+	a := s.audiences[pattern]
+	if a == nil {
+		a = &audience{pattern: pattern, conns: map[*Conn]struct{}{}}
+		s.audiences[pattern] = a
+		if e, wild := endsOf(pattern); wild {
+			s.wild[e] = append(s.wild[e], a)
+			s.shapes[e.shape()]++
+		}
+	}
+	a.conns[c] = struct{}{}
+	c.patterns = append(c.patterns, a.pattern)
+}
+
+// remove reports whether c had the pattern. The caller holds mu.
+func (s *subscriptions) remove(c *Conn, pattern string) bool {
+	i := slices.Index(c.patterns, pattern)
+	if i < 0 {
+		return false
+	}
+	c.patterns = slices.Delete(c.patterns, i, i+1)
+	a := s.audiences[pattern]
+	if delete(a.conns, c); len(a.conns) > 0 {
+		return true
+	}
+	delete(s.audiences, pattern)
+	if e, wild := endsOf(pattern); wild {
+		if s.wild[e] = slices.DeleteFunc(s.wild[e], func(other *audience) bool { return other == a }); len(s.wild[e]) == 0 {
+			delete(s.wild, e)
+		}
+		if s.shapes[e.shape()]--; s.shapes[e.shape()] == 0 {
+			delete(s.shapes, e.shape())
+		}
+	}
+	return true
+}
+
+// listeners calls do once for each connection with a pattern that matches topic.
+func (s *subscriptions) listeners(topic string, do func(*Conn)) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.visit++
+	if a := s.audiences[topic]; a != nil {
+		s.walk(a, do)
+	}
+	for sh := range s.shapes {
+		if sh.prefix+sh.suffix > len(topic) {
+			continue
+		}
+		for _, a := range s.wild[ends{topic[:sh.prefix], topic[len(topic)-sh.suffix:]}] {
+			if notification.Match(a.pattern, topic) {
+				s.walk(a, do)
+			}
+		}
+	}
+}
+
+// everyListener calls do once for each connection that has a pattern.
+func (s *subscriptions) everyListener(do func(*Conn)) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.visit++
+	for _, a := range s.audiences {
+		s.walk(a, do)
+	}
+}
+
+func (s *subscriptions) walk(a *audience, do func(*Conn)) {
+	for c := range a.conns {
+		if c.visited != s.visit {
+			c.visited = s.visit
+			do(c)
+		}
+	}
+}
