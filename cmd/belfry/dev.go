@@ -1,0 +1,98 @@
+package main
+
+import (
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net"
+	"os"
+	"path/filepath"
+
+	"github.com/belfry-hub/belfry/web"
+)
+
+type devCommand struct {
+	Addr string `default:"127.0.0.1:8080" help:"Where to listen; loopback only."`
+	Dir  string `default:"${dev_dir}" type:"path" help:"Where the secrets and Redis's files are kept."`
+	nodeSettings
+}
+
+func defaultDevDir() string {
+	cache, _ := os.UserCacheDir() // without one, the current folder
+	return filepath.Join(cache, "belfry", "dev")
+}
+
+func (c *devCommand) Run(ctx context.Context) error {
+	host, port, err := net.SplitHostPort(c.Addr)
+	if host == "" {
+		host = "127.0.0.1"
+	}
+	if err != nil || !web.IsLoopback(host) {
+		return fmt.Errorf("--addr %q: dev gives its key to every visitor, so it listens on loopback only, as in 127.0.0.1:8080; otherwise use belfry serve", c.Addr)
+	}
+	secrets, err := makeDevSecrets(c.Dir)
+	if err != nil {
+		return err
+	}
+	redis, err := startDevRedis(ctx, c.Dir, secrets.RedisPassword)
+	if err != nil {
+		return err
+	}
+	defer redis.stop()
+
+	s := settings{Addr: net.JoinHostPort(host, port), nodeSettings: c.nodeSettings}
+	s.RedisURL, s.APIKey, s.JWTSecret = redis.url, secrets.APIKey, secrets.JWTSecret
+	if len(s.AllowedOrigins) == 0 {
+		s.AllowedOrigins = []string{"http://localhost:*", "http://127.0.0.1:*"}
+	}
+	return s.serve(ctx, func(addr net.Addr) {
+		fmt.Printf(`
+Belfry is running. %[1]s
+
+Demo: http://%[2]s/
+
+Open it, then send it a notification:
+
+curl http://%[2]s/v1/notifications -H 'Authorization: Bearer %[3]s' -d '{"user":"demo","title":"Hello from curl"}'
+
+For your own backend, the API key and the secret for tokens are in %[4]s
+
+`, redis.note, addr, secrets.APIKey, devSecretsFile(c.Dir))
+	})
+}
+
+// devSecrets outlive a run, so that a pasted curl and an open page keep working.
+type devSecrets struct {
+	APIKey        string `json:"api_key"`
+	JWTSecret     string `json:"jwt_secret"`
+	RedisPassword string `json:"redis_password"`
+}
+
+func devSecretsFile(dir string) string { return filepath.Join(dir, "secrets.json") }
+
+func readDevSecrets(dir string) (secrets devSecrets, err error) {
+	text, err := os.ReadFile(devSecretsFile(dir))
+	if err != nil {
+		return secrets, err
+	}
+	if err := json.Unmarshal(text, &secrets); err != nil {
+		return secrets, fmt.Errorf("%s is damaged; delete it to get new secrets: %w", devSecretsFile(dir), err)
+	}
+	return secrets, nil
+}
+
+func makeDevSecrets(dir string) (devSecrets, error) {
+	secrets, err := readDevSecrets(dir)
+	if !errors.Is(err, fs.ErrNotExist) {
+		return secrets, err
+	}
+	secrets = devSecrets{"dev-key-" + rand.Text(), "dev-secret-" + rand.Text(), rand.Text()}
+	text, _ := json.MarshalIndent(secrets, "", "  ") //nolint:gosec // storing them is the point
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return secrets, err
+	}
+	return secrets, os.WriteFile(devSecretsFile(dir), append(text, '\n'), 0o600)
+}

@@ -1,0 +1,142 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/http"
+	_ "net/http/pprof" //nolint:gosec // on the default mux, which only BELFRY_PPROF_ADDR serves
+	"os"
+	"time"
+
+	"github.com/belfry-hub/belfry/hub"
+	"github.com/belfry-hub/belfry/queue"
+	"github.com/belfry-hub/belfry/web"
+	"golang.org/x/sync/errgroup"
+)
+
+type serveCommand struct{ settings }
+
+func (c *serveCommand) Run(ctx context.Context) error {
+	return c.serve(ctx, nil)
+}
+
+// serve runs a node until ctx ends. If demo is not nil the node serves the demo
+// page, and calls demo once it listens.
+func (s *settings) serve(ctx context.Context, demo func(net.Addr)) error {
+	s.setUpLogs()
+	routes, err := s.webOptions(ctx)
+	if err != nil {
+		return err
+	}
+	routes.Demo = demo != nil
+	metrics := hub.NewMetrics()
+	store, err := queue.Open(s.storeOptions(metrics))
+	if err != nil {
+		return err
+	}
+	defer func() { _ = store.Close() }()
+
+	// A Redis that is away is waited for, unready. One that is unusable is not.
+	unprepared := prepare(ctx, store)
+	if errors.Is(unprepared, queue.ErrUnusable) {
+		return unprepared
+	}
+	listener, err := listen(ctx, "BELFRY_ADDR", s.Addr)
+	if err != nil {
+		return err
+	}
+	node := hub.New(store, s.hubOptions(metrics))
+	server := web.New(node, store, routes)
+
+	// The loops outlive ctx, since connections need them while they drain.
+	loops, stopLoops := context.WithCancel(context.WithoutCancel(ctx))
+	defer stopLoops()
+	group, ctx := errgroup.WithContext(ctx)
+	group.Go(func() error { return ignoreClosed(server.Serve(listener)) })
+	group.Go(func() error { return s.serveProfiles(ctx) })
+	group.Go(func() error {
+		if err := awaitRedis(ctx, store, unprepared); err != nil {
+			return err
+		}
+		return node.Run(loops)
+	})
+	group.Go(func() error {
+		<-ctx.Done()
+		defer stopLoops()
+		s.shutDown(loops, node, server)
+		return nil
+	})
+	slog.Info("listening", "addr", listener.Addr().String(), "node", node.Node)
+	if demo != nil {
+		demo(listener.Addr())
+	}
+	return group.Wait()
+}
+
+// shutDown closes the connections, and then lets the requests in hand finish.
+func (s *settings) shutDown(ctx context.Context, node *hub.Hub, server *http.Server) {
+	slog.Info("draining")
+	drain := time.Duration(s.Drain)
+	draining, cancel := context.WithTimeout(ctx, drain+time.Second)
+	defer cancel()
+	node.Drain(draining, drain)
+
+	finishing, cancel := context.WithTimeout(ctx, queue.Patience)
+	defer cancel()
+	if server.Shutdown(finishing) != nil {
+		_ = server.Close()
+	}
+}
+
+func (s *settings) webOptions(ctx context.Context) (opts web.Options, err error) {
+	if err := s.check(); err != nil {
+		return opts, err
+	}
+	opts = web.Options{APIKeys: given(s.APIKey, s.APIKeyPrevious), MaxHandshakes: s.MaxHandshakes}
+	if opts.Origins, err = web.ParseOrigins(given(s.AllowedOrigins...)); err != nil {
+		return opts, err
+	}
+	opts.Tokens, err = web.NewTokens(ctx, s.tokenOptions())
+	return opts, err
+}
+
+func (s *nodeSettings) setUpLogs() {
+	opts := &slog.HandlerOptions{Level: s.LogLevel}
+	var handler slog.Handler = slog.NewTextHandler(os.Stderr, opts)
+	if s.LogFormat == "json" {
+		handler = slog.NewJSONHandler(os.Stderr, opts)
+	}
+	slog.SetDefault(slog.New(handler))
+}
+
+func (s *nodeSettings) serveProfiles(ctx context.Context) error {
+	if s.PprofAddr == "" {
+		return nil
+	}
+	listener, err := listen(ctx, "BELFRY_PPROF_ADDR", s.PprofAddr)
+	if err != nil {
+		return err
+	}
+	server := &http.Server{ReadHeaderTimeout: 10 * time.Second}
+	context.AfterFunc(ctx, func() { _ = server.Close() })
+	return ignoreClosed(server.Serve(listener))
+}
+
+func listen(ctx context.Context, setting, addr string) (net.Listener, error) {
+	// Pings find dead clients, so TCP's keep-alive would only cost system calls.
+	listener, err := (&net.ListenConfig{KeepAlive: -1}).Listen(ctx, "tcp", addr)
+	if err != nil {
+		return nil, fmt.Errorf("%w; set %s to a free address such as 127.0.0.1:8081", err, setting)
+	}
+	return listener, nil
+}
+
+func ignoreClosed(err error) error {
+	if errors.Is(err, http.ErrServerClosed) {
+		return nil
+	}
+	return err
+}

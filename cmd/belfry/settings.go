@@ -1,0 +1,151 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"log/slog"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/belfry-hub/belfry/hub"
+	"github.com/belfry-hub/belfry/notification"
+	"github.com/belfry-hub/belfry/queue"
+	"github.com/belfry-hub/belfry/web"
+)
+
+// claimSettings are what a token must say.
+type claimSettings struct {
+	JWTIssuer   string `env:"BELFRY_JWT_ISSUER" help:"The iss that tokens must have."`
+	JWTAudience string `env:"BELFRY_JWT_AUDIENCE" help:"The aud that tokens must have."`
+}
+
+// accessSettings are the ones that dev makes up for itself.
+type accessSettings struct {
+	RedisURL          string `env:"BELFRY_REDIS_URL" default:"redis://127.0.0.1:6379" help:"Also rediss://, redis+sentinel://host:port,host:port/MASTER and redis+cluster://host:port,host:port."`
+	RedisWaitReplicas int    `env:"BELFRY_REDIS_WAIT_REPLICAS" help:"Accept a write only once this many replicas have it."`
+	APIKey            string `env:"BELFRY_API_KEY" help:"The backends' key, 32 bytes or more."`
+	APIKeyPrevious    string `env:"BELFRY_API_KEY_PREVIOUS" help:"Also accepted, during a rotation."`
+	JWTSecret         string `env:"BELFRY_JWT_SECRET" help:"The HS256 secret of tokens, 32 bytes or more."`
+	JWTSecretPrevious string `env:"BELFRY_JWT_SECRET_PREVIOUS" help:"Also accepted, during a rotation."`
+	JWTPublicKeyFile  string `env:"BELFRY_JWT_PUBLIC_KEY_FILE" help:"In place of the secret: a PEM file with an RSA, ECDSA or Ed25519 public key."`
+	JWKSURL           string `env:"BELFRY_JWKS_URL" name:"jwks-url" help:"In place of the secret: where to fetch public keys. Needs issuer and audience."`
+	claimSettings
+}
+
+// nodeSettings mean the same to serve and to dev.
+type nodeSettings struct {
+	AllowedOrigins []string              `env:"BELFRY_ALLOWED_ORIGINS" help:"Pages that may connect, as https://app.example.com or https://*.example.com."`
+	PublicTopics   []string              `env:"BELFRY_PUBLIC_TOPICS" help:"Patterns granted to everyone, guests included."`
+	WebhookHosts   []string              `env:"BELFRY_WEBHOOK_HOSTS" help:"Each host or host:port that webhooks may call."`
+	Prefix         string                `env:"BELFRY_PREFIX" default:"belfry" help:"Starts every Redis key and channel."`
+	InboxMax       int                   `env:"BELFRY_INBOX_MAX" default:"1000" help:"Notifications kept for each user and priority."`
+	InboxTTL       notification.Duration `env:"BELFRY_INBOX_TTL" default:"30d" help:"How long a notification is kept."`
+	Ping           notification.Duration `env:"BELFRY_PING" default:"25s" help:"Time between pings."`
+	MaxConnections int                   `env:"BELFRY_MAX_CONNECTIONS" default:"100000" help:"Connections to this node."`
+	MaxGuests      int                   `env:"BELFRY_MAX_GUESTS" default:"20000" help:"Connections without a token."`
+	MaxHandshakes  int                   `env:"BELFRY_MAX_HANDSHAKES" default:"20000" help:"Sockets that have yet to send connect."`
+	MaxPatterns    int                   `env:"BELFRY_MAX_PATTERNS" default:"200000" help:"Distinct patterns on this node."`
+	PprofAddr      string                `env:"BELFRY_PPROF_ADDR" help:"Where to serve Go's profiles, which need no credential. Off if empty."`
+	LogLevel       slog.Level            `env:"BELFRY_LOG_LEVEL" default:"info" help:"debug, info, warn or error."`
+	LogFormat      string                `env:"BELFRY_LOG_FORMAT" default:"text" enum:"text,json" help:"text or json."`
+}
+
+// settings configure one node.
+type settings struct {
+	Addr  string                `env:"BELFRY_ADDR" default:":8080" help:"Where to listen."`
+	Drain notification.Duration `env:"BELFRY_DRAIN" default:"5s" help:"On SIGTERM, spread the closes over this time."`
+	accessSettings
+	nodeSettings
+}
+
+// given returns the texts that aren't blank, without the space around them.
+func given(texts ...string) (kept []string) {
+	for _, text := range texts {
+		if text = strings.TrimSpace(text); text != "" {
+			kept = append(kept, text)
+		}
+	}
+	return kept
+}
+
+func (s *accessSettings) check() error {
+	const generate = "make one with: openssl rand -hex 32"
+	switch sources := len(given(s.JWTSecret, s.JWTPublicKeyFile, s.JWKSURL)); {
+	case sources == 0:
+		return errors.New("no way to check tokens: set BELFRY_JWT_SECRET (" + generate + "), BELFRY_JWT_PUBLIC_KEY_FILE or BELFRY_JWKS_URL; or try belfry dev")
+	case sources > 1:
+		return errors.New("set only one of BELFRY_JWT_SECRET, BELFRY_JWT_PUBLIC_KEY_FILE and BELFRY_JWKS_URL")
+	case s.JWKSURL != "" && (s.JWTIssuer == "" || s.JWTAudience == ""):
+		return errors.New("BELFRY_JWKS_URL needs BELFRY_JWT_ISSUER and BELFRY_JWT_AUDIENCE, or it would admit the issuer's tokens for other applications")
+	case s.JWTSecret == "" && s.JWTSecretPrevious != "":
+		return errors.New("BELFRY_JWT_SECRET_PREVIOUS needs BELFRY_JWT_SECRET")
+	case given(s.APIKey) == nil:
+		return errors.New("no API key: set BELFRY_API_KEY (" + generate + ")")
+	case s.RedisWaitReplicas < 0:
+		return errors.New("BELFRY_REDIS_WAIT_REPLICAS may not be negative")
+	}
+	secrets := given(s.JWTSecret, s.JWTSecretPrevious)
+	for _, setting := range [][2]string{
+		{"API_KEY", s.APIKey}, {"API_KEY_PREVIOUS", s.APIKeyPrevious}, {"JWT_SECRET", s.JWTSecret}, {"JWT_SECRET_PREVIOUS", s.JWTSecretPrevious},
+	} {
+		name, value := "BELFRY_"+setting[0], strings.TrimSpace(setting[1])
+		if setting[1] != "" && len(value) < 32 {
+			return fmt.Errorf("%s is %d bytes long, and needs 32 or more; %s", name, len(value), generate)
+		}
+		if strings.Contains(name, "API_KEY") && slices.Contains(secrets, value) {
+			return fmt.Errorf("%s must differ from BELFRY_JWT_SECRET, or whoever may send could also sign tokens", name)
+		}
+	}
+	return nil
+}
+
+func (s *nodeSettings) check() error {
+	for name, value := range map[string]int{"MAX_CONNECTIONS": s.MaxConnections, "MAX_HANDSHAKES": s.MaxHandshakes, "MAX_PATTERNS": s.MaxPatterns} {
+		if value < 1 {
+			return fmt.Errorf("BELFRY_%s must be at least 1", name)
+		}
+	}
+	switch {
+	case s.InboxMax < 1 || s.InboxMax > 100_000:
+		return errors.New("BELFRY_INBOX_MAX must be from 1 to 100000")
+	case s.InboxTTL <= 0:
+		return errors.New("BELFRY_INBOX_TTL must be more than 0")
+	case time.Duration(s.Ping) < 10*time.Millisecond:
+		return errors.New("BELFRY_PING must be at least 10ms")
+	}
+	for _, pattern := range given(s.PublicTopics...) {
+		if err := notification.CheckPattern(pattern); err != nil {
+			return fmt.Errorf("BELFRY_PUBLIC_TOPICS: %w", err)
+		}
+	}
+	return nil
+}
+
+// check returns the first fault of the settings, with its remedy.
+func (s *settings) check() error {
+	if err := s.accessSettings.check(); err != nil {
+		return err
+	}
+	return s.nodeSettings.check()
+}
+
+func (s *accessSettings) tokenOptions() web.TokenOptions {
+	// The secret stays exactly as given, since the signer has it so.
+	secrets := slices.DeleteFunc([]string{s.JWTSecret, s.JWTSecretPrevious}, func(secret string) bool { return secret == "" })
+	return web.TokenOptions{Secrets: secrets, PublicKeyFile: s.JWTPublicKeyFile, JWKSURL: s.JWKSURL, Issuer: s.JWTIssuer, Audience: s.JWTAudience}
+}
+
+func (s *settings) storeOptions(metrics *hub.Metrics) queue.Options {
+	return queue.Options{
+		URL: s.RedisURL, Prefix: s.Prefix, InboxMax: s.InboxMax, InboxTTL: time.Duration(s.InboxTTL),
+		WaitReplicas: s.RedisWaitReplicas, Observe: metrics.ObserveRedis,
+	}
+}
+
+func (s *settings) hubOptions(metrics *hub.Metrics) hub.Options {
+	return hub.Options{
+		PublicTopics: given(s.PublicTopics...), WebhookHosts: given(s.WebhookHosts...), Ping: time.Duration(s.Ping),
+		MaxConnections: s.MaxConnections, MaxGuests: s.MaxGuests, MaxPatterns: s.MaxPatterns, Metrics: metrics,
+	}
+}

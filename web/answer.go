@@ -1,0 +1,125 @@
+package web
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net/http"
+	"regexp"
+	"strconv"
+	"time"
+
+	"github.com/belfry-hub/belfry/notification"
+	"github.com/belfry-hub/belfry/queue"
+	"github.com/labstack/echo/v4"
+	"golang.org/x/time/rate"
+)
+
+type object = map[string]any
+
+var jsonType = []string{"application/json"}
+
+// answerRaw sends a body that is already JSON.
+func answerRaw(c echo.Context, status int, body []byte) error {
+	w := c.Response()
+	w.Header()["Content-Type"] = jsonType
+	w.WriteHeader(status)
+	_, _ = w.Write(body) // nobody is left to tell of a failure
+	return nil
+}
+
+// answer sends v as JSON, leaving users' data as they wrote it.
+func answer(c echo.Context, status int, v any) error {
+	w := c.Response()
+	w.Header()["Content-Type"] = jsonType
+	w.Header().Set("X-Content-Type-Options", "nosniff")
+	w.Header().Set("Cache-Control", "no-store")
+	w.WriteHeader(status)
+	enc := json.NewEncoder(w)
+	enc.SetEscapeHTML(false)
+	return enc.Encode(v)
+}
+
+// timestamp returns a time as answers give it.
+func timestamp(t time.Time) string { return string(notification.AppendTime(nil, t)) }
+
+// A failure is an error that has its own status.
+type failure struct {
+	status        int
+	code, message string
+}
+
+func (f *failure) Error() string { return f.message }
+
+// classify returns what to tell a caller. Anything unforeseen came from Redis.
+func classify(err error) (int, *notification.Error) {
+	if bad, ok := errors.AsType[*notification.Error](err); ok {
+		if bad.Code == notification.TooLarge {
+			return http.StatusRequestEntityTooLarge, bad
+		}
+		return http.StatusBadRequest, bad
+	}
+	f, ok := errors.AsType[*failure](err)
+	switch {
+	case ok:
+	case errors.Is(err, echo.ErrMethodNotAllowed):
+		f = &failure{http.StatusMethodNotAllowed, "method_not_allowed", "this route takes another method; see the Allow header"}
+	case errors.Is(err, echo.ErrNotFound):
+		f = &failure{http.StatusNotFound, "not_found", "no such route"}
+	case errors.Is(err, queue.ErrNoSchedule):
+		f = &failure{http.StatusNotFound, "not_found", "no schedule of that name is waiting"}
+	case errors.Is(err, queue.ErrFired):
+		f = &failure{http.StatusConflict, "already_fired", "the schedule has been or is being delivered"}
+	case errors.Is(err, queue.ErrBusy):
+		f = &failure{http.StatusServiceUnavailable, "overloaded", err.Error() + "; retry shortly"}
+	default:
+		f = &failure{http.StatusServiceUnavailable, "unavailable", "Redis did not confirm this, so the outcome is unknown; a retry with your own id is safe"}
+	}
+	return f.status, &notification.Error{Code: f.code, Message: f.message}
+}
+
+// During an outage every request fails alike.
+var outageLog = rate.Sometimes{First: 10, Interval: time.Second}
+
+func (s *server) answerError(err error, c echo.Context) {
+	if c.Response().Committed {
+		return
+	}
+	status, body := classify(err)
+	header := c.Response().Header()
+	log := func(level slog.Level) {
+		slog.Log(c.Request().Context(), level, "request failed", "request_id", header.Get(echo.HeaderXRequestID),
+			"method", c.Request().Method, "route", c.Path(), "status", status, "error", err)
+	}
+	switch status {
+	case http.StatusUnauthorized:
+		header.Set("WWW-Authenticate", "Bearer")
+	case http.StatusTooManyRequests, http.StatusServiceUnavailable:
+		header.Set("Retry-After", "1")
+	}
+	if status >= http.StatusInternalServerError && c.Request().Context().Err() == nil {
+		outageLog.Do(func() { log(slog.LevelWarn) })
+	} else {
+		log(slog.LevelDebug)
+	}
+	_ = answer(c, status, object{"error": body})
+}
+
+var plainID = regexp.MustCompile(`^[\w.:=/+-]{1,128}$`)
+
+// withRequestID gives every answer the caller's X-Request-Id, or a new one.
+func (s *server) withRequestID(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		id := r.Header["X-Request-Id"]
+		if len(id) != 1 || !plainID.MatchString(id[0]) {
+			id = []string{s.hub.Node + "-" + strconv.FormatUint(s.requests.Add(1), 36)}
+		}
+		w.Header()["X-Request-Id"] = id
+		next.ServeHTTP(w, r)
+	})
+}
+
+func tooLarge(format string, args ...any) error {
+	return &notification.Error{Code: notification.TooLarge, Message: fmt.Sprintf(format, args...)}
+}

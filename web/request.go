@@ -1,0 +1,84 @@
+package web
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"net/http"
+	"net/url"
+
+	"github.com/belfry-hub/belfry/notification"
+	"github.com/labstack/echo/v4"
+)
+
+const maxBody = 4 << 20
+
+// withBody runs next if the request's body fits in the budget.
+func withBody(c echo.Context, bodies *budget, next echo.HandlerFunc) error {
+	size := c.Request().ContentLength
+	if size > maxBody {
+		return tooLarge("the request is %d bytes; the limit is %d", size, maxBody)
+	}
+	if size < 0 {
+		size = maxBody / 16 // chunked, and seldom large
+	}
+	if !bodies.take(size) {
+		return &failure{http.StatusServiceUnavailable, "overloaded", "too many requests are in progress; retry shortly"}
+	}
+	defer bodies.give(size)
+	return next(c)
+}
+
+// readBody returns the request's body, whatever its Content-Type says.
+func readBody(c echo.Context) (body []byte, err error) {
+	if r := c.Request(); r.ContentLength >= 0 {
+		body = make([]byte, r.ContentLength) // withBody has checked it
+		_, err = io.ReadFull(r.Body, body)
+	} else {
+		body, err = io.ReadAll(http.MaxBytesReader(c.Response().Writer, r.Body, maxBody))
+	}
+	if _, over := errors.AsType[*http.MaxBytesError](err); over {
+		return nil, tooLarge("the request is over the limit of %d bytes", maxBody)
+	}
+	if err != nil {
+		return nil, &failure{http.StatusBadRequest, "incomplete_body", "the body did not arrive whole within 30 s"}
+	}
+	return body, nil
+}
+
+// readFields reads a body as notification.Fields does. No body is an empty object.
+func readFields(c echo.Context, read func(name string, v notification.Value) error) error {
+	body, err := readBody(c)
+	if err != nil || len(bytes.TrimSpace(body)) == 0 {
+		return err
+	}
+	return notification.Fields(body, read)
+}
+
+// param returns a checked path parameter. Echo leaves it escaped exactly when
+// the path has a spelling, such as %2F, that decoding would lose.
+func param(c echo.Context, name string, check func(string) error) (value string, err error) {
+	if value = c.Param(name); c.Request().URL.RawPath != "" {
+		value, err = url.PathUnescape(value)
+	}
+	if err == nil {
+		err = check(value)
+	}
+	if err != nil {
+		return "", notification.Invalid(name, "%v", err)
+	}
+	return value, nil
+}
+
+// idempotencyKey returns the header of that name, or "".
+func idempotencyKey(c echo.Context) (string, error) {
+	const name = "Idempotency-Key"
+	key := c.Request().Header.Get(name)
+	if key == "" {
+		return "", nil
+	}
+	if err := notification.CheckName(key); err != nil {
+		return "", notification.Invalid(name, "%v", err)
+	}
+	return key, nil
+}

@@ -1,0 +1,84 @@
+// Package web is Belfry's HTTP and WebSocket face: routes, credentials and the
+// transport. It is the only server package that imports Echo, websocket or jwt.
+//
+// It is one of the server's own packages, not an offered API. Programs use
+// package client.
+package web
+
+import (
+	"log/slog"
+	"net/http"
+	"sync/atomic"
+	"time"
+
+	"github.com/belfry-hub/belfry/hub"
+	"github.com/belfry-hub/belfry/queue"
+	"github.com/labstack/echo/v4"
+)
+
+// Options configure the routes.
+type Options struct {
+	Tokens        *Tokens
+	APIKeys       []string // the current one first
+	Origins       Origins
+	MaxHandshakes int  // sockets that have not yet sent connect
+	Demo          bool // serve the demo page, which gives out credentials
+}
+
+type server struct {
+	Options
+	hub   *hub.Hub
+	store *queue.Store
+
+	requests   atomic.Uint64 // numbers the request ids
+	handshakes budget
+	// Bytes of bodies in hand. Users have a budget apart, so that they can't crowd out backends.
+	backendBodies, userBodies budget
+}
+
+// New returns an HTTP server for a node. Its Shutdown leaves WebSockets alone:
+// drain the hub first.
+func New(h *hub.Hub, store *queue.Store, opts Options) *http.Server {
+	s := &server{Options: opts, hub: h, store: store}
+	s.handshakes.limit = int64(opts.MaxHandshakes)
+	s.backendBodies.limit, s.userBodies.limit = 128<<20, 32<<20
+
+	e := echo.New()
+	e.HTTPErrorHandler = s.answerError
+	s.route(e)
+	return &http.Server{
+		Handler:           s.withRequestID(e),
+		ReadHeaderTimeout: 10 * time.Second,
+		ReadTimeout:       30 * time.Second,
+		WriteTimeout:      90 * time.Second, // a claim may block for a minute
+		IdleTimeout:       2 * time.Minute,
+		MaxHeaderBytes:    32 << 10,
+		ErrorLog:          slog.NewLogLogger(slog.Default().Handler(), slog.LevelWarn),
+	}
+}
+
+func (s *server) route(e *echo.Echo) {
+	e.GET("/healthz", func(c echo.Context) error { return answer(c, http.StatusOK, object{"status": "ok"}) })
+	e.GET("/readyz", s.ready)
+	e.GET("/static/:file", serveModule)
+	e.GET("/v1/ws", s.upgrade)
+	if s.Demo {
+		s.routeDemo(e)
+	}
+
+	key := s.requireKey
+	e.POST("/v1/notifications", s.send, key)
+	e.POST("/v1/notifications/batch", s.sendBatch, key)
+	e.GET("/v1/schedules/:schedule", s.getSchedule, key)
+	e.DELETE("/v1/schedules/:schedule", s.cancelSchedule, key)
+}
+
+func (s *server) ready(c echo.Context) error {
+	if s.hub.Draining() {
+		return &failure{http.StatusServiceUnavailable, "draining", "this node is shutting down"}
+	}
+	if err := s.store.Ping(c.Request().Context()); err != nil {
+		return err
+	}
+	return answer(c, http.StatusOK, object{"status": "ready"})
+}
