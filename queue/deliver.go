@@ -117,6 +117,17 @@ func terms(n *notification.Notification) string {
 
 // followUp starts the work in other slots that a delivery calls for. It runs
 // for duplicates too, so that a retry completes a send that failed in between.
-func (s *Store) followUp(context.Context, time.Time, []*notification.Notification, []*parcel) error {
-	return nil
+func (s *Store) followUp(ctx context.Context, deadline time.Time, _ []*notification.Notification, sent []*parcel) error {
+	var calls []*call
+	for _, p := range sent {
+		if p.topic != "" && p.reply().at(0).bool() {
+			calls = append(calls, s.wantFanOut(p.topic))
+		}
+	}
+	if calls == nil {
+		return nil
+	}
+	ctx, cancel := context.WithDeadline(ctx, deadline)
+	defer cancel()
+	return s.run(ctx, writes, calls...)
 }

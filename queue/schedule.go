@@ -53,6 +53,18 @@ func OneOff(n *notification.Notification) *Task {
 	return &Task{Name: name, Kind: Send, Notification: n, guard: name}
 }
 
+// timerName returns a name that no caller can give a schedule.
+func timerName(kind TaskKind, parts ...string) string {
+	return "\x01" + string(kind) + ":" + notification.DeriveID(parts...)
+}
+
+func delayTicks(when notification.When) int64 {
+	if when.Delay == nil {
+		return 0
+	}
+	return ticksIn(*when.Delay)
+}
+
 // owners names whom a task is addressed to, for finding it by user or queue.
 func owners(n *notification.Notification) string {
 	switch {
@@ -66,21 +78,18 @@ func owners(n *notification.Notification) string {
 
 func (t *Task) args() []any {
 	n := t.Notification
-	state, owned, delay := "w", owners(n), time.Duration(0)
+	state, owned := "w", owners(n)
 	if n.Cron != "" {
 		state = "r"
 	}
 	if n.Topic != "" {
 		owned = "" // nothing looks schedules up by topic
 	}
-	if n.Delay != nil {
-		delay = *n.Delay
-	}
 	// Marshal would escape <, > and & in the data, which is to arrive unchanged.
 	body := notification.AppendText([]byte(`{"kind":"`+t.Kind+`"`), "cron", n.Cron)
 	body = notification.AppendText(body, "timezone", n.Timezone)
 	body = append(append(notification.AppendName(body, "notification"), n.JSON()...), '}')
-	return []any{t.Name, t.guard, state, ticksIn(delay), ticksAt(n.At), owned, body}
+	return []any{t.Name, t.guard, state, delayTicks(n.When), ticksAt(n.At), owned, body}
 }
 
 // parseTask reads a record of the tasks HASH. It returns ErrNoSchedule for one that has ended.

@@ -1,0 +1,10 @@
+-- Wakes what a user snoozed until a time, even if this server's clock is a little behind.
+-- KEYS: an inbox's
+-- ARGV: the time
+-- Safe to run twice.
+--#include upkeep
+if epoch then
+  open()
+  wake(tonumber(ARGV[1]))
+end
+return 0

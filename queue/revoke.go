@@ -1,0 +1,70 @@
+package queue
+
+import (
+	"context"
+	"time"
+)
+
+// Revoke closes a user's connections, refuses the tokens issued so far, and
+// drops the follows made with one. It returns, within a second more than it
+// took, when a new token will work. It is safe to repeat.
+func (s *Store) Revoke(ctx context.Context, user string) error {
+	return s.revoke(ctx, user, false)
+}
+
+// Erase revokes a user, and deletes the inbox, the follows and the schedules
+// addressed to that user alone. Other schedules will skip the user.
+func (s *Store) Erase(ctx context.Context, user string) error {
+	return s.revoke(ctx, user, true)
+}
+
+func (s *Store) revoke(ctx context.Context, user string, erase bool) error {
+	mode := ""
+	if erase {
+		mode = "erase"
+	}
+	r, err := s.one(ctx, writes, s.script("revoke", s.inboxKeys(user), mode))
+	if err != nil {
+		return err
+	}
+	// A Redis whose clock once ran ahead must not make this wait for it.
+	works := time.After(min(r.ticks().duration(), time.Second))
+
+	follows, err := s.follows(ctx, user)
+	if err != nil {
+		return err
+	}
+	var topics []string
+	for topic, made := range follows {
+		if erase || made == "token" {
+			topics = append(topics, topic)
+		}
+	}
+	if err := s.Unfollow(ctx, user, topics...); err != nil {
+		return err
+	}
+	if erase {
+		if _, err := s.cancelMany(ctx, "u"+user+us, "", mode); err != nil {
+			return err
+		}
+	}
+	select {
+	case <-works:
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+// cancelMany cancels the tasks whose names have a prefix; those of one owner,
+// if that is not empty. It returns how many there were.
+func (s *Store) cancelMany(ctx context.Context, owner, prefix, mode string) (cancelled int, err error) {
+	for more := true; more; {
+		r, err := s.one(ctx, writes, s.script("cancel_many", s.scheduleKeys(), "["+owner+prefix, "("+owner+prefix+"\xff", owner, mode))
+		if err != nil {
+			return cancelled, err
+		}
+		cancelled, more = cancelled+r.at(0).int(), r.at(1).bool()
+	}
+	return cancelled, nil
+}
