@@ -36,6 +36,9 @@ type Hub struct {
 	writers       atomic.Int64 // connections that are flushing
 	relinked      alarm
 	scheduled     alarm
+	fanOuts       alarm
+	census        census
+	started       time.Time
 
 	mu       sync.RWMutex
 	users    map[string][]*Conn // guests are in open only
@@ -49,7 +52,8 @@ type Hub struct {
 func New(store *queue.Store, opts Options) *Hub {
 	h := &Hub{
 		Options: opts, Node: strings.ToLower(rand.Text()[:12]), store: store,
-		relinked: newAlarm(), scheduled: newAlarm(),
+		relinked: newAlarm(), scheduled: newAlarm(), fanOuts: newAlarm(),
+		census: census{questions: make(chan question, 4096)}, started: time.Now().UTC().Truncate(time.Second),
 		users: map[string][]*Conn{}, open: map[*Conn]struct{}{},
 	}
 	h.link = store.NewLink(h.Node, queue.Handlers{
@@ -61,15 +65,22 @@ func New(store *queue.Store, opts Options) *Hub {
 // Run runs the link and the background loops until ctx ends. Call Drain first.
 func (h *Hub) Run(ctx context.Context) error {
 	group, ctx := errgroup.WithContext(queue.InBackground(ctx))
-	for _, loop := range []func(context.Context) error{h.link.Run, h.checkHeads, h.fireSchedules} {
+	for _, loop := range []func(context.Context) error{h.link.Run, h.checkHeads, h.fireSchedules, h.serveFollowers, h.answerCensus} {
 		group.Go(func() error { return loop(ctx) })
 	}
 	return group.Wait()
 }
 
-func (h *Hub) hearSignal(kind, _ string) {
-	if kind == queue.SignalSchedule {
+func (h *Hub) hearSignal(kind, detail string) {
+	switch kind {
+	case queue.SignalSchedule:
 		h.scheduled.ring()
+	case queue.SignalFanOut:
+		h.fanOuts.ring()
+	case queue.SignalQuestion:
+		h.hearQuestion(detail)
+	case queue.SignalAnswer:
+		h.hearAnswer(detail)
 	}
 }
 

@@ -11,9 +11,12 @@ type alarm chan struct{}
 
 func newAlarm() alarm { return make(alarm, 1) }
 
-func (a alarm) ring() {
+func (a alarm) ring() { offer(a, struct{}{}) }
+
+// offer sends value unless that would block.
+func offer[T any](to chan<- T, value T) {
 	select {
-	case a <- struct{}{}:
+	case to <- value:
 	default:
 	}
 }

@@ -32,7 +32,14 @@ func (h *Hub) fire(ctx context.Context, batch *queue.Firings) error {
 	var due []*notification.Notification
 	for _, task := range batch.Tasks {
 		h.Metrics.scheduleLag.Observe(batch.Now.Sub(task.At).Seconds())
-		due = append(due, firing(batch, task))
+		switch task.Kind {
+		case queue.Wake:
+			if err := h.store.WakeSnoozed(ctx, task.Notification.User, task.At); err != nil {
+				return err
+			}
+		default:
+			due = append(due, firing(batch, task))
+		}
 	}
 	_, err := h.store.Deliver(ctx, due)
 	return err

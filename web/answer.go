@@ -71,6 +71,12 @@ func classify(err error) (int, *notification.Error) {
 		f = &failure{http.StatusNotFound, "not_found", "no schedule of that name is waiting"}
 	case errors.Is(err, queue.ErrFired):
 		f = &failure{http.StatusConflict, "already_fired", "the schedule has been or is being delivered"}
+	case errors.Is(err, queue.ErrForeignCursor):
+		return classify(notification.Invalid("cursor", "%v; list the inbox again", err))
+	case errors.Is(err, queue.ErrTooManySnoozed), errors.Is(err, queue.ErrTooManyFollows):
+		f = &failure{http.StatusConflict, "limit", err.Error()}
+	case errors.Is(err, queue.ErrRevoked):
+		f = &failure{http.StatusUnauthorized, "revoked", err.Error()}
 	case errors.Is(err, queue.ErrBusy):
 		f = &failure{http.StatusServiceUnavailable, "overloaded", err.Error() + "; retry shortly"}
 	default:

@@ -1,6 +1,8 @@
 package web
 
 import (
+	"cmp"
+	"sync"
 	"sync/atomic"
 	"time"
 )
@@ -35,4 +37,21 @@ func (t *tally) add() int {
 	}
 	t.count++
 	return t.count
+}
+
+// tallies keeps a tally for each name, and forgets those gone quiet. It is safe for concurrent use.
+type tallies struct {
+	mu          sync.Mutex
+	recent, old map[string]*tally
+	turned      time.Time
+}
+
+func (t *tallies) add(name string) int {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if time.Since(t.turned) >= time.Second {
+		t.recent, t.old, t.turned = map[string]*tally{}, t.recent, time.Now()
+	}
+	t.recent[name] = cmp.Or(t.recent[name], t.old[name], new(tally))
+	return t.recent[name].add()
 }

@@ -5,6 +5,8 @@ import (
 	"net/http"
 	"strings"
 
+	"github.com/belfry-hub/belfry/hub"
+	"github.com/belfry-hub/belfry/notification"
 	"github.com/labstack/echo/v4"
 )
 
@@ -42,4 +44,63 @@ func (s *server) requireKey(next echo.HandlerFunc) echo.HandlerFunc {
 		}
 		return unauthorized("the API key is wrong")
 	}
+}
+
+const (
+	maxUserRequests = 100 // a second
+
+	// What the middleware leaves in the context.
+	userValue     = "user"
+	identityValue = "identity"
+)
+
+// requireToken admits users, to their own inbox.
+func (s *server) requireToken(next echo.HandlerFunc) echo.HandlerFunc {
+	return func(c echo.Context) error {
+		credential := bearer(c)
+		switch {
+		case credential == "":
+			return unauthorized("send the user's token as Authorization: Bearer TOKEN")
+		case s.isKey(credential):
+			return unauthorized("this route takes a user's token; with the API key, use /v1/users/{user}/inbox")
+		}
+		id, why := s.Tokens.Check(credential)
+		if why != nil {
+			return &failure{http.StatusUnauthorized, why.Label, why.Reason}
+		}
+		if s.userRates.add(id.User) > maxUserRequests {
+			return &failure{http.StatusTooManyRequests, "rate_limited", "a user may make 100 requests a second"}
+		}
+		heads, err := s.store.Heads(c.Request().Context(), id.User)
+		if err != nil {
+			return err
+		}
+		if why := id.Refusal(heads[0].Revoked); why != nil {
+			return &failure{http.StatusUnauthorized, why.Label, why.Reason}
+		}
+		c.Set(userValue, id.User)
+		c.Set(identityValue, &id)
+		return withBody(c, &s.userBodies, next)
+	}
+}
+
+// forUser lets a backend act for the user in the path.
+func (*server) forUser(next echo.HandlerFunc) echo.HandlerFunc {
+	return func(c echo.Context) error {
+		user, err := param(c, "user", notification.CheckName)
+		if err != nil {
+			return err
+		}
+		c.Set(userValue, user)
+		return next(c)
+	}
+}
+
+// userOf returns whose inbox the request is about.
+func userOf(c echo.Context) string { return c.Get(userValue).(string) }
+
+// identityOf returns what the request's token says, or nil for a backend.
+func identityOf(c echo.Context) *hub.Identity {
+	id, _ := c.Get(identityValue).(*hub.Identity)
+	return id
 }

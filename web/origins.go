@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/belfry-hub/belfry/notification"
+	"github.com/labstack/echo/v4"
 )
 
 // Origins are the pages, besides Belfry's own, that may connect and call the inbox routes.
@@ -53,4 +54,29 @@ func (o Origins) check(r *http.Request) error {
 		return nil
 	}
 	return &failure{http.StatusForbidden, "forbidden_origin", "the origin " + notification.Quote(origin) + " is not in BELFRY_ALLOWED_ORIGINS"}
+}
+
+// allowOrigins lets the allowed pages read a route's answers, errors included.
+// It turns nobody away: a token is never sent by the browser of its own accord.
+func (s *server) allowOrigins(next echo.HandlerFunc) echo.HandlerFunc {
+	return func(c echo.Context) error {
+		header := c.Response().Header()
+		header.Set("Vary", "Origin")
+		if origin := c.Request().Header.Get("Origin"); origin != "" && s.Origins.check(c.Request()) == nil {
+			header.Set("Access-Control-Allow-Origin", origin)
+			header.Set("Access-Control-Expose-Headers", "Retry-After, X-Request-Id")
+		}
+		return next(c)
+	}
+}
+
+func (s *server) preflight(c echo.Context) error {
+	if err := s.Origins.check(c.Request()); err != nil {
+		return err
+	}
+	header := c.Response().Header()
+	header.Set("Access-Control-Allow-Methods", "GET, POST, PUT, DELETE")
+	header.Set("Access-Control-Allow-Headers", "Authorization, Content-Type")
+	header.Set("Access-Control-Max-Age", "7200")
+	return c.NoContent(http.StatusNoContent)
 }

@@ -32,6 +32,7 @@ type server struct {
 
 	requests   atomic.Uint64 // numbers the request ids
 	handshakes budget
+	userRates  tallies
 	// Bytes of bodies in hand. Users have a budget apart, so that they can't crowd out backends.
 	backendBodies, userBodies budget
 }
@@ -67,6 +68,18 @@ func (s *server) route(e *echo.Echo) {
 	}
 
 	key := s.requireKey
+	for _, r := range s.inboxRoutes() {
+		e.Add(r.method, "/v1/inbox"+r.path, r.handler, s.allowOrigins, s.requireToken)
+		e.OPTIONS("/v1/inbox"+r.path, s.preflight, s.allowOrigins)
+		e.Add(r.method, "/v1/users/:user/inbox"+r.path, r.handler, key, s.forUser)
+	}
+	e.GET("/v1/users/:user", s.getUser, key, s.forUser)
+	e.DELETE("/v1/users/:user", s.eraseUser, key, s.forUser)
+	e.GET("/v1/users/:user/trace", s.trace, key, s.forUser)
+	e.POST("/v1/users/:user/revoke", s.revokeUser, key, s.forUser)
+	e.GET("/v1/topics/:topic", s.getTopic, key)
+	e.POST("/v1/retractions", s.retract, key)
+
 	e.POST("/v1/notifications", s.send, key)
 	e.POST("/v1/notifications/batch", s.sendBatch, key)
 	e.GET("/v1/schedules/:schedule", s.getSchedule, key)

@@ -1,0 +1,61 @@
+package hub
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+	dto "github.com/prometheus/client_model/go"
+)
+
+// Stats are one node's figures. The counters run from when it started.
+type Stats struct {
+	Node        string    `json:"node"`
+	StartedAt   time.Time `json:"started_at"`
+	Connections int       `json:"connections"`
+	Users       int       `json:"users"`
+	Sends       int64     `json:"sends"`
+	Deliveries  int64     `json:"deliveries"`
+	Gaps        int64     `json:"gaps"`
+	Firings     int64     `json:"firings"`
+	FiringLag   float64   `json:"firing_lag"` // seconds, summed over the firings
+}
+
+// Stats returns the figures of every node that answers, in order of name.
+func (h *Hub) Stats(ctx context.Context) ([]Stats, error) {
+	answers, err := h.ask(ctx, question{})
+	var all []Stats
+	for _, a := range answers {
+		all = append(all, a.Stats)
+	}
+	slices.SortFunc(all, func(a, b Stats) int { return strings.Compare(a.Node, b.Node) })
+	return all, err
+}
+
+func (h *Hub) ownStats() Stats {
+	m := h.Metrics
+	lag := reading(m.scheduleLag).GetHistogram()
+	h.mu.RLock()
+	defer h.mu.RUnlock()
+	return Stats{
+		Node: h.Node, StartedAt: h.started, Connections: len(h.open), Users: len(h.users),
+		Sends: sum(m.toUsers, m.toTopic, m.toJobs), Deliveries: sum(m.live, m.replayed, m.messages),
+		Gaps:    sum(m.gaps.WithLabelValues(gapTrimmed), m.gaps.WithLabelValues(gapReset), m.gaps.WithLabelValues(gapTopics)),
+		Firings: int64(lag.GetSampleCount()), FiringLag: lag.GetSampleSum(), //nolint:gosec // far from overflowing
+	}
+}
+
+func reading(metric prometheus.Metric) *dto.Metric {
+	value := new(dto.Metric)
+	_ = metric.Write(value) // counters and histograms never fail
+	return value
+}
+
+func sum(counters ...prometheus.Counter) (total int64) {
+	for _, counter := range counters {
+		total += int64(reading(counter).GetCounter().GetValue())
+	}
+	return total
+}
