@@ -95,15 +95,15 @@ func TestSizeLimitsHoldOnBothSides(t *testing.T) {
 		notification := doc{"user": user, "title": "big", "body": ""}
 		return notification.with(doc{"body": strings.Repeat("x", bytes-len(encode(notification)))})
 	}
-	site.post(sendPath, sized("ann", 64<<10+1)).refused(http.StatusRequestEntityTooLarge, "64")
-	site.post(batchPath, doc{"notifications": slices.Repeat([]doc{sized("ann", 64<<10)}, 65)}).refused(http.StatusRequestEntityTooLarge, "4")
+	site.post(sendPath, sized("ann", 64<<10+1)).refused(http.StatusRequestEntityTooLarge, "65536")
+	site.post(batchPath, doc{"notifications": slices.Repeat([]doc{sized("ann", 64<<10)}, 65)}).refused(http.StatusRequestEntityTooLarge, "request")
 	site.post(batchPath, doc{"notifications": slices.Repeat([]doc{sized("ann", 100)}, 1001)}).invalid("notifications")
 	crowd := doc{"users": append(numbered("u", 999), "ann"), "title": "crowd"}
 	site.post(batchPath, doc{"notifications": slices.Repeat([]doc{crowd}, 11)}).denied("recipients")
 
 	results := site.post(batchPath, doc{"notifications": []doc{sized("ann", 64<<10+1), sized("ann", 64<<10)}}).
 		is(http.StatusAccepted, nil).docs("results")
-	equal(t, mentions(results[0].doc("error").text("message"), "64"), true)
+	equal(t, mentions(results[0].doc("error").text("message"), "65536"), true)
 	site.notify(sized("ann", 64<<10))
 	site.notify(crowd)
 	site.connect("ann").replayed("big", "big", "crowd")

@@ -133,7 +133,8 @@ func TestRefreshChangesTheGrantsButNotTheUser(t *testing.T) {
 	t.Parallel()
 	site := newSite(t)
 	ann := site.listen("ann", "orders.*", "news")
-	for _, token := range []string{testbed.Token("bob", "*"), "nonsense", tokenWith(doc{"exp": 1})} {
+	ann.ask(doc{"type": "refresh", "token": testbed.Token("bob", "*")}).must(t, forbidden)
+	for _, token := range []string{"nonsense", tokenWith(doc{"exp": 1})} {
 		ann.ask(doc{"type": "refresh", "token": token}).must(t, doc{"type": "error", "code": "invalid_token"})
 	}
 	site.publish("orders.7")
