@@ -59,9 +59,20 @@ func ParseRule(spec, timezone string) (*Rule, error) {
 // now. What was missed in between collapses into that one.
 func (r *Rule) Following(due, now time.Time) time.Time {
 	if r.every > 0 {
-		now = now.Add(-(now.Sub(due) % r.every)) // keep the beat
+		now = r.Latest(due, now) // keep the beat
 	}
 	return r.Next(now)
+}
+
+// Latest returns the last of the firings from due up to now.
+func (r *Rule) Latest(due, now time.Time) time.Time {
+	if r.every > 0 {
+		return now.Add(-(now.Sub(due) % r.every))
+	}
+	for next := r.Next(due); !next.After(now); next = r.Next(next) {
+		due = next
+	}
+	return due
 }
 
 // Next returns the first firing later than after, in UTC.

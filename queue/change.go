@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"time"
 
 	"github.com/belfry-hub/belfry/notification"
 )
@@ -88,7 +87,11 @@ func (s *Store) Snooze(ctx context.Context, user string, ids []string, until not
 	return r.at(0).int(), err
 }
 
-// WakeSnoozed delivers anew what a user snoozed until a time. It is safe to repeat.
-func (s *Store) WakeSnoozed(ctx context.Context, user string, until time.Time) error {
-	return s.run(ctx, writes, s.script("wake", s.inboxKeys(user), ticksAt(until)))
+// WakeSnoozed delivers anew what was snoozed until the tasks' times. It is safe to repeat.
+func (s *Store) WakeSnoozed(ctx context.Context, tasks []*Task) error {
+	calls := make([]*call, len(tasks))
+	for i, task := range tasks {
+		calls[i] = s.script("wake", s.inboxKeys(task.Notification.User), ticksAt(task.At))
+	}
+	return s.run(ctx, writes, calls...)
 }

@@ -42,8 +42,11 @@ func (ps *parcels) add(to destination, source int, args ...any) {
 }
 
 func (s *Store) callFor(to destination) *call {
-	if to.topic != "" {
+	switch {
+	case to.topic != "":
 		return s.script("publish", s.topicKeys(to.topic), s.topicChannel(to.topic))
+	case to.queue != "":
+		return s.work("enqueue", to.queue)
 	}
 	return s.script("deliver", s.inboxKeys(to.user))
 }
@@ -75,9 +78,11 @@ func (s *Store) Deliver(ctx context.Context, ns []*notification.Notification) (d
 		}
 	}
 
-	calls := make([]*call, len(ps.all))
-	for i, p := range ps.all {
-		calls[i] = p.call
+	calls := make([]*call, 0, len(ps.all))
+	for _, p := range ps.all {
+		if calls = append(calls, p.call); p.queue != "" {
+			calls = append(calls, s.register(p.queue))
+		}
 	}
 	if err := s.run(ctx, writes, calls...); err != nil {
 		return nil, err
@@ -117,17 +122,26 @@ func terms(n *notification.Notification) string {
 
 // followUp starts the work in other slots that a delivery calls for. It runs
 // for duplicates too, so that a retry completes a send that failed in between.
-func (s *Store) followUp(ctx context.Context, deadline time.Time, _ []*notification.Notification, sent []*parcel) error {
+func (s *Store) followUp(ctx context.Context, deadline time.Time, ns []*notification.Notification, sent []*parcel) error {
 	var calls []*call
 	for _, p := range sent {
 		if p.topic != "" && p.reply().at(0).bool() {
 			calls = append(calls, s.wantFanOut(p.topic))
 		}
 	}
-	if calls == nil {
+	var timers []*Task
+	for _, n := range ns {
+		if n.Fallback != nil {
+			timers = append(timers, fallbackTimer(n))
+		}
+	}
+	if calls == nil && timers == nil {
 		return nil
 	}
 	ctx, cancel := context.WithDeadline(ctx, deadline)
 	defer cancel()
+	if _, err := s.Schedule(ctx, timers...); err != nil {
+		return err
+	}
 	return s.run(ctx, writes, calls...)
 }

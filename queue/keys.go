@@ -13,6 +13,7 @@ const us = "\x1f"
 var (
 	inboxSuffixes    = []string{"", ":high", ":normal", ":low", ":index", ":deadlines", ":extras", ":seen", ":trace"}
 	topicSuffixes    = []string{"", ":outbox", ":progress", ":seen"}
+	queueSuffixes    = []string{"", ":high", ":normal", ":low", ":jobs", ":again", ":leases", ":backoff", ":dead", ":notes", ":deadlines", ":seen"}
 	scheduleSuffixes = []string{":due", ":tasks", ":names", ":owners", ":ended", ":state", ":batch"}
 )
 
@@ -43,6 +44,10 @@ func (s *Store) inboxKeys(user string) []string { return withSuffixes(s.metaKey(
 
 func (s *Store) topicKeys(topic string) []string {
 	return withSuffixes(s.slot("followers", topic), topicSuffixes)
+}
+
+func (s *Store) queueKeys(queue string) []string {
+	return withSuffixes(s.slot("queue", queue), queueSuffixes)
 }
 
 func (s *Store) scheduleKeys() []string {

@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 	"time"
 
@@ -114,8 +116,12 @@ func (t *Task) Accepted() time.Time { return Ticks(atoi(t.serial)).Time() }
 // it repeats an earlier one, whose At it then gets. It is safe to repeat.
 func (s *Store) Schedule(ctx context.Context, tasks ...*Task) (repeat []bool, err error) {
 	var calls []*call
+	queues := map[string]*call{}
 	room := 0
 	for _, t := range tasks {
+		if name := t.Notification.Queue; name != "" && queues[name] == nil {
+			queues[name] = s.register(name)
+		}
 		if room <= 0 {
 			calls, room = append(calls, s.script("schedule", s.scheduleKeys(), s.signalChannel())), 5*maxPerScript
 		}
@@ -123,7 +129,7 @@ func (s *Store) Schedule(ctx context.Context, tasks ...*Task) (repeat []bool, er
 		last.args = append(last.args, t.args()...)
 		room -= 5 + len(t.Notification.Users)
 	}
-	if err := s.run(ctx, writes, calls...); err != nil {
+	if err := s.run(ctx, writes, slices.AppendSeq(calls, maps.Values(queues))...); err != nil {
 		return nil, err
 	}
 	for _, c := range calls {

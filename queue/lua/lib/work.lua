@@ -1,0 +1,94 @@
+-- One work queue. A job is known by its place (see entry.lua), and is in
+-- exactly one of keys 2-4 and 6-9. Every script that includes this takes these KEYS:
+--   1    settings HASH: max_attempts, webhook; also head, the last position
+--   2-4  a LIST of places for each priority, oldest first: jobs never yet claimed.
+--        It may hold the place of a job that has expired
+--   5    jobs HASH: place -> entry
+--   6    again ZSET: place -> place. Ready once more, and older than any in a LIST
+--   7    leases ZSET: receipt -> until when. A receipt is place-attempt-nonce
+--   8    backoff ZSET: place -> when it is ready again
+--   9    dead ZSET: place -> a position that orders the deaths
+--   10   notes HASH: place -> attempts made, US, the last reason
+--   11   deadlines ZSET: place -> when it expires
+--   12   seen ZSET: callers' ids
+-- ARGV[1] is the signal channel and ARGV[2] the queue's name.
+--#include clock
+--#include entry
+local SETTINGS, JOBS, AGAIN, LEASES, BACKOFF = KEYS[1], KEYS[5], KEYS[6], KEYS[7], KEYS[8]
+local DEAD, NOTES, DEADLINES, SEEN = KEYS[9], KEYS[10], KEYS[11], KEYS[12]
+local SWEEP = 300 -- of each kind in one script
+
+local function signal()
+  redis.call('PUBLISH', ARGV[1], 'queue' .. US .. ARGV[2])
+end
+
+local function count_ready()
+  return redis.call('HLEN', JOBS) - redis.call('ZCARD', LEASES) - redis.call('ZCARD', BACKOFF) - redis.call('ZCARD', DEAD)
+end
+
+local function expires(entry)
+  return tonumber(string.match(entry, '^(%d*)', 18))
+end
+
+-- Deletes jobs that the caller has taken from where they waited.
+local function discard(places)
+  if #places == 0 then return end
+  redis.call('HDEL', JOBS, unpack(places))
+  if redis.call('EXISTS', NOTES) == 1 then redis.call('HDEL', NOTES, unpack(places)) end
+  if redis.call('EXISTS', DEADLINES) == 1 then redis.call('ZREM', DEADLINES, unpack(places)) end
+end
+
+local function bury(place)
+  local last = tonumber(redis.call('ZREVRANGE', DEAD, 0, 0, 'WITHSCORES')[2]) or 0
+  redis.call('ZADD', DEAD, math.max(last + 1, now), place)
+  if redis.call('ZCARD', DEAD) > 10000 then
+    discard({ redis.call('ZPOPMIN', DEAD)[1] })
+    redis.call('HINCRBY', SETTINGS, 'overflowed', 1)
+  end
+end
+
+-- Ends a lease that failed. The job is ready again at `ready`, unless it is out of attempts or time.
+local function give_back(receipt, ready, reason)
+  local place, attempt = string.match(receipt, '^(%d+)-(%d+)')
+  redis.call('ZREM', LEASES, receipt)
+  local deadline = expires(redis.call('HGET', JOBS, place))
+  if deadline and deadline <= now then return discard({ place }) end
+  redis.call('HSET', NOTES, place, attempt .. US .. reason)
+  if tonumber(attempt) >= (tonumber(redis.call('HGET', SETTINGS, 'max_attempts')) or 10) then
+    bury(place)
+  elseif ready > now then
+    redis.call('ZADD', BACKOFF, ready, place)
+  else
+    redis.call('ZADD', AGAIN, place, place)
+  end
+end
+
+-- Drops a job whose time has passed, unless a worker holds it.
+local function expire(place)
+  local list = KEYS[1 + string.sub(place, 1, 1)]
+  local first = redis.call('LINDEX', list, 0)
+  if first == place then redis.call('LPOP', list) end
+  if first and place >= first or redis.call('ZREM', AGAIN, place) + redis.call('ZREM', BACKOFF, place) + redis.call('ZREM', DEAD, place) > 0 then
+    discard({ place })
+  else
+    redis.call('ZREM', DEADLINES, place)
+  end
+end
+
+-- Does what time has made due. Returns whether some is left for the next script.
+local function sweep()
+  local lapsed = redis.call('ZRANGEBYSCORE', LEASES, 0, now, 'LIMIT', 0, SWEEP)
+  for _, receipt in ipairs(lapsed) do give_back(receipt, now, 'the lease ran out') end
+  local rested = redis.call('ZRANGEBYSCORE', BACKOFF, 0, now, 'LIMIT', 0, SWEEP)
+  for _, place in ipairs(rested) do
+    redis.call('ZREM', BACKOFF, place)
+    redis.call('ZADD', AGAIN, place, place)
+  end
+  local late = redis.call('ZRANGEBYSCORE', DEADLINES, 0, now, 'LIMIT', 0, SWEEP)
+  for _, place in ipairs(late) do expire(place) end
+  return math.max(#lapsed, #rested, #late) == SWEEP
+end
+
+local function holds(receipt)
+  return (tonumber(redis.call('ZSCORE', LEASES, receipt)) or 0) > now
+end
