@@ -74,7 +74,7 @@ func (h *Hub) admit(c *Conn) *Closure {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	switch {
-	case h.draining:
+	case h.Draining():
 		return errRestarting
 	case len(h.open) >= h.MaxConnections:
 		return errNodeFull

@@ -37,25 +37,33 @@ type Hub struct {
 	relinked      alarm
 	scheduled     alarm
 	fanOuts       alarm
+	reconfigured  alarm
+	claims        claims
+	webhooks      caller
 	census        census
 	started       time.Time
 
-	mu       sync.RWMutex
-	users    map[string][]*Conn // guests are in open only
-	open     map[*Conn]struct{}
-	guests   int
-	draining bool
-	leaving  sync.WaitGroup // counts connections until their sockets have closed
+	working     context.Context // ends when the node begins to drain
+	stopWorking context.CancelFunc
+
+	mu      sync.RWMutex
+	users   map[string][]*Conn // guests are in open only
+	open    map[*Conn]struct{}
+	guests  int
+	leaving sync.WaitGroup // counts connections until their sockets have closed
 }
 
 // New returns a Hub on store. It accepts connections once Run has been called.
 func New(store *queue.Store, opts Options) *Hub {
 	h := &Hub{
 		Options: opts, Node: strings.ToLower(rand.Text()[:12]), store: store,
-		relinked: newAlarm(), scheduled: newAlarm(), fanOuts: newAlarm(),
+		relinked: newAlarm(), scheduled: newAlarm(), fanOuts: newAlarm(), reconfigured: newAlarm(),
+		claims: claims{lines: map[string]*line{}}, webhooks: newCaller(opts.WebhookHosts),
 		census: census{questions: make(chan question, 4096)}, started: time.Now().UTC().Truncate(time.Second),
 		users: map[string][]*Conn{}, open: map[*Conn]struct{}{},
 	}
+	h.working, h.stopWorking = context.WithCancel(context.Background())
+	opts.Metrics.Registry.MustRegister(depths{store})
 	h.link = store.NewLink(h.Node, queue.Handlers{
 		Inbox: h.hearInbox, Topic: h.hearTopic, Signal: h.hearSignal, Relinked: h.hearRelink,
 	})
@@ -65,7 +73,9 @@ func New(store *queue.Store, opts Options) *Hub {
 // Run runs the link and the background loops until ctx ends. Call Drain first.
 func (h *Hub) Run(ctx context.Context) error {
 	group, ctx := errgroup.WithContext(queue.InBackground(ctx))
-	for _, loop := range []func(context.Context) error{h.link.Run, h.checkHeads, h.fireSchedules, h.serveFollowers, h.answerCensus} {
+	for _, loop := range []func(context.Context) error{
+		h.link.Run, h.checkHeads, h.answerCensus, h.fireSchedules, h.serveFollowers, h.drainIntake, h.runWebhooks,
+	} {
 		group.Go(func() error { return loop(ctx) })
 	}
 	return group.Wait()
@@ -77,6 +87,10 @@ func (h *Hub) hearSignal(kind, detail string) {
 		h.scheduled.ring()
 	case queue.SignalFanOut:
 		h.fanOuts.ring()
+	case queue.SignalQueue:
+		h.claims.wake(detail)
+	case queue.SignalWebhooks:
+		h.reconfigured.ring()
 	case queue.SignalQuestion:
 		h.hearQuestion(detail)
 	case queue.SignalAnswer:
@@ -92,18 +106,14 @@ func (h *Hub) hearRelink() {
 }
 
 // Draining reports whether Drain has been called.
-func (h *Hub) Draining() bool {
-	h.mu.RLock()
-	defer h.mu.RUnlock()
-	return h.draining
-}
+func (h *Hub) Draining() bool { return h.working.Err() != nil }
 
 // Drain refuses new connections and closes the open ones, spread over a time so
 // that they don't all come back at once. It returns when they have closed or
 // ctx ends.
 func (h *Hub) Drain(ctx context.Context, over time.Duration) {
 	h.mu.Lock()
-	h.draining = true
+	h.stopWorking()
 	conns := slices.Collect(maps.Keys(h.open))
 	h.mu.Unlock()
 

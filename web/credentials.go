@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/belfry-hub/belfry/hub"
-	"github.com/belfry-hub/belfry/notification"
 	"github.com/labstack/echo/v4"
 )
 
@@ -81,18 +80,6 @@ func (s *server) requireToken(next echo.HandlerFunc) echo.HandlerFunc {
 		c.Set(userValue, id.User)
 		c.Set(identityValue, &id)
 		return withBody(c, &s.userBodies, next)
-	}
-}
-
-// forUser lets a backend act for the user in the path.
-func (*server) forUser(next echo.HandlerFunc) echo.HandlerFunc {
-	return func(c echo.Context) error {
-		user, err := param(c, "user", notification.CheckName)
-		if err != nil {
-			return err
-		}
-		c.Set(userValue, user)
-		return next(c)
 	}
 }
 

@@ -55,6 +55,8 @@ func readFields(c echo.Context, read func(name string, v notification.Value) err
 	return notification.Fields(body, read)
 }
 
+func noFields(string, notification.Value) error { return notification.ErrUnknown }
+
 // param returns a checked path parameter. Echo leaves it escaped exactly when
 // the path has a spelling, such as %2F, that decoding would lose.
 func param(c echo.Context, name string, check func(string) error) (value string, err error) {
@@ -68,6 +70,20 @@ func param(c echo.Context, name string, check func(string) error) (value string,
 		return "", notification.Invalid(name, "%v", err)
 	}
 	return value, nil
+}
+
+// withParam checks a path parameter, and leaves it in the context under its name.
+func withParam(name string, check func(string) error) echo.MiddlewareFunc {
+	return func(next echo.HandlerFunc) echo.HandlerFunc {
+		return func(c echo.Context) error {
+			value, err := param(c, name, check)
+			if err != nil {
+				return err
+			}
+			c.Set(name, value)
+			return next(c)
+		}
+	}
 }
 
 // idempotencyKey returns the header of that name, or "".

@@ -3,6 +3,8 @@ package web
 import (
 	"encoding/json"
 	"net/http"
+	"regexp"
+	"strings"
 
 	"github.com/belfry-hub/belfry/notification"
 	"github.com/belfry-hub/belfry/queue"
@@ -40,3 +42,110 @@ func (s *server) cancelSchedule(c echo.Context) error {
 	}
 	return answer(c, http.StatusOK, object{"status": "cancelled"})
 }
+
+func (s *server) putSchedule(c echo.Context) error {
+	name, err := param(c, "schedule", notification.CheckName)
+	if err != nil {
+		return err
+	}
+	if strings.HasPrefix(name, "~") {
+		return notification.Invalid("schedule", "names that start with ~ are Belfry's own; choose another")
+	}
+	key, err := idempotencyKey(c)
+	if err != nil {
+		return err
+	}
+	body, err := readBody(c)
+	if err != nil {
+		return err
+	}
+	n, err := notification.ParseSchedule(body)
+	if err != nil {
+		return err
+	}
+	task, err := s.store.PutSchedule(c.Request().Context(), name, key, n)
+	if err != nil {
+		return err
+	}
+	return answer(c, http.StatusOK, object{"schedule": name, "at": timestamp(task.At)})
+}
+
+// checkPrefix admits any beginning of a name, such as ".", which is not a name itself.
+func checkPrefix(prefix string) error {
+	if err := notification.CheckName(prefix); err != nil && prefix != "." && prefix != ".." {
+		return notification.Invalid("prefix", "%v", err)
+	}
+	return nil
+}
+
+func (s *server) listSchedules(c echo.Context) error {
+	p, err := readPaging(c, "prefix", "user")
+	if err != nil {
+		return err
+	}
+	prefix, user := p.Get("prefix"), p.Get("user")
+	if err := checkPrefix(prefix); err != nil && prefix != "" {
+		return err
+	}
+	if err := notification.CheckName(user); err != nil && user != "" {
+		return notification.Invalid("user", "%v", err)
+	}
+	tasks, next, err := s.store.Schedules(c.Request().Context(), prefix, user, p.after, p.limit)
+	if err != nil {
+		return err
+	}
+	schedules := make([]json.RawMessage, len(tasks))
+	for i, task := range tasks {
+		schedules[i] = describeSchedule(task)
+	}
+	return answer(c, http.StatusOK, withNext(object{"schedules": schedules}, next))
+}
+
+func (s *server) cancelSchedules(c echo.Context) error {
+	query, err := readQuery(c, "prefix")
+	if err != nil {
+		return err
+	}
+	if err := checkPrefix(query.Get("prefix")); err != nil {
+		return err
+	}
+	cancelled, err := s.store.CancelPrefix(c.Request().Context(), query.Get("prefix"))
+	if err != nil {
+		return err
+	}
+	return answer(c, http.StatusOK, object{"cancelled": cancelled})
+}
+
+func (s *server) previewCron(c echo.Context) error {
+	query, err := readQuery(c, "cron", "timezone", "after", "count")
+	if err != nil {
+		return err
+	}
+	rule, err := notification.ParseRule(query.Get("cron"), query.Get("timezone"))
+	if err != nil {
+		return err
+	}
+	count := 5
+	if text := query.Get("count"); text != "" {
+		if count, err = notification.ParseCount(text, 100); err != nil {
+			return notification.Invalid("count", "%v", err)
+		}
+	}
+	at, err := notification.ParseTime(unescapedPlus.ReplaceAllString(query.Get("after"), "$1+$2"))
+	if query.Get("after") == "" {
+		if at, err = s.store.Now(c.Request().Context()); err != nil {
+			return err
+		}
+	} else if err != nil {
+		return notification.Invalid("after", "%v", err)
+	}
+	times := make([]string, count)
+	for i := range times {
+		at = rule.Next(at)
+		times[i] = timestamp(at)
+	}
+	return answer(c, http.StatusOK, object{"times": times})
+}
+
+// The + of an offset, typed into a query as it is, arrives as a space.
+var unescapedPlus = regexp.MustCompile(`(:\d\d(?:\.\d+)?) (\d\d:?\d\d)$`)

@@ -12,8 +12,10 @@ import (
 	"time"
 
 	"github.com/belfry-hub/belfry/hub"
+	"github.com/belfry-hub/belfry/notification"
 	"github.com/belfry-hub/belfry/queue"
 	"github.com/labstack/echo/v4"
+	"github.com/prometheus/client_golang/prometheus/promhttp"
 )
 
 // Options configure the routes.
@@ -68,15 +70,18 @@ func (s *server) route(e *echo.Echo) {
 	}
 
 	key := s.requireKey
+	forUser, forQueue := withParam(userValue, notification.CheckName), withParam("queue", notification.CheckTopic)
 	for _, r := range s.inboxRoutes() {
 		e.Add(r.method, "/v1/inbox"+r.path, r.handler, s.allowOrigins, s.requireToken)
 		e.OPTIONS("/v1/inbox"+r.path, s.preflight, s.allowOrigins)
-		e.Add(r.method, "/v1/users/:user/inbox"+r.path, r.handler, key, s.forUser)
+		e.Add(r.method, "/v1/users/:user/inbox"+r.path, r.handler, key, forUser)
 	}
-	e.GET("/v1/users/:user", s.getUser, key, s.forUser)
-	e.DELETE("/v1/users/:user", s.eraseUser, key, s.forUser)
-	e.GET("/v1/users/:user/trace", s.trace, key, s.forUser)
-	e.POST("/v1/users/:user/revoke", s.revokeUser, key, s.forUser)
+	e.GET("/v1/users/:user", s.getUser, key, forUser)
+	e.DELETE("/v1/users/:user", s.eraseUser, key, forUser)
+	e.GET("/v1/users/:user/trace", s.trace, key, forUser)
+	e.POST("/v1/users/:user/revoke", s.revokeUser, key, forUser)
+	e.GET("/v1/stats", s.stats, key)
+	e.GET("/metrics", echo.WrapHandler(promhttp.HandlerFor(s.hub.Metrics.Registry, promhttp.HandlerOpts{})), key)
 	e.GET("/v1/topics/:topic", s.getTopic, key)
 	e.POST("/v1/retractions", s.retract, key)
 
@@ -84,6 +89,23 @@ func (s *server) route(e *echo.Echo) {
 	e.POST("/v1/notifications/batch", s.sendBatch, key)
 	e.GET("/v1/schedules/:schedule", s.getSchedule, key)
 	e.DELETE("/v1/schedules/:schedule", s.cancelSchedule, key)
+	e.PUT("/v1/schedules/:schedule", s.putSchedule, key)
+	e.GET("/v1/schedules", s.listSchedules, key)
+	e.DELETE("/v1/schedules", s.cancelSchedules, key)
+	e.GET("/v1/cron", s.previewCron, key)
+
+	e.GET("/v1/queues", s.listQueues, key)
+	for _, r := range s.queueRoutes() {
+		e.Add(r.method, "/v1/queues/:queue"+r.path, r.handler, key, forQueue)
+	}
+}
+
+func (s *server) stats(c echo.Context) error {
+	nodes, err := s.hub.Stats(c.Request().Context())
+	if err != nil {
+		return err
+	}
+	return answer(c, http.StatusOK, object{"at": timestamp(time.Now()), "nodes": nodes})
 }
 
 func (s *server) ready(c echo.Context) error {

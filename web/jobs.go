@@ -1,0 +1,136 @@
+package web
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+	"time"
+
+	"github.com/belfry-hub/belfry/notification"
+	"github.com/belfry-hub/belfry/queue"
+	"github.com/labstack/echo/v4"
+)
+
+const (
+	defaultLease = time.Minute
+	maxReason    = 1000 // characters kept
+)
+
+func readLease(v notification.Value) (time.Duration, error) {
+	lease, err := v.Duration()
+	if err == nil && !v.Null() && (lease < time.Millisecond || lease > 12*time.Hour) {
+		err = errors.New("must be from 1ms to 12h")
+	}
+	return lease, err
+}
+
+func appendJobs(b []byte, jobs []queue.Job) json.RawMessage {
+	size := 8
+	for i := range jobs {
+		size += 64 + jobs[i].Size()
+	}
+	b = append(slices.Grow(b, size), '[')
+	for i := range jobs {
+		if i > 0 {
+			b = append(b, ',')
+		}
+		b = jobs[i].AppendJSON(b)
+	}
+	return append(b, ']')
+}
+
+func (s *server) claim(c echo.Context) error {
+	var claim queue.Claim
+	var wait time.Duration
+	err := readFields(c, func(name string, v notification.Value) (err error) {
+		switch name {
+		case "max":
+			claim.Max, err = v.Count(notification.MaxEntries)
+		case "lease":
+			claim.Lease, err = readLease(v)
+		case "wait":
+			if wait, err = v.Duration(); wait > time.Minute {
+				err = errors.New("may be at most 1m")
+			}
+		default:
+			err = notification.ErrUnknown
+		}
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	claim.Max, claim.Lease = cmp.Or(claim.Max, 1), cmp.Or(claim.Lease, defaultLease)
+	jobs, err := s.hub.Claim(c.Request().Context(), queueOf(c), claim, wait)
+	if err != nil {
+		return err
+	}
+	return answerRaw(c, http.StatusOK, append(appendJobs([]byte(`{"jobs":`), jobs), "}\n"...))
+}
+
+// settle reads a request's receipts, giving its other fields to other, and
+// answers with those that do finds stale.
+func settle(c echo.Context, other func(string, notification.Value) error, do func(receipts ...string) ([]string, error)) error {
+	var receipts []string
+	err := readFields(c, func(name string, v notification.Value) (err error) {
+		if name != "receipts" {
+			return other(name, v)
+		}
+		receipts, err = v.Names()
+		for _, receipt := range receipts {
+			err = cmp.Or(err, queue.CheckReceipt(receipt))
+		}
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	if receipts == nil {
+		return notification.Invalid("receipts", "is required")
+	}
+	stale, err := do(receipts...)
+	if err != nil {
+		return err
+	}
+	return answer(c, http.StatusOK, object{"stale": stale})
+}
+
+func (s *server) complete(c echo.Context) error {
+	return settle(c, noFields, func(receipts ...string) ([]string, error) {
+		return s.store.Complete(c.Request().Context(), queueOf(c), receipts...)
+	})
+}
+
+func (s *server) retry(c echo.Context) error {
+	var when notification.When
+	var reason string
+	return settle(c, func(name string, v notification.Value) (err error) {
+		switch name {
+		case "delay":
+			err = when.ReadField(name, v)
+		case "reason":
+			reason, err = v.Text()
+		default:
+			err = notification.ErrUnknown
+		}
+		return err
+	}, func(receipts ...string) ([]string, error) {
+		return s.store.Retry(c.Request().Context(), queueOf(c), when.Delay, fmt.Sprintf("%.*s", maxReason, reason), receipts...)
+	})
+}
+
+func (s *server) extend(c echo.Context) error {
+	var lease time.Duration
+	return settle(c, func(name string, v notification.Value) (err error) {
+		if name != "lease" {
+			return notification.ErrUnknown
+		}
+		lease, err = readLease(v)
+		return err
+	}, func(receipts ...string) ([]string, error) {
+		return s.store.Extend(c.Request().Context(), queueOf(c), cmp.Or(lease, defaultLease), receipts...)
+	})
+}
