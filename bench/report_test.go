@@ -34,7 +34,7 @@ func TestChartDrawsEachPairToScale(t *testing.T) {
 		t.Fatal(err)
 	}
 	svg, err := os.ReadFile(file)
-	for _, want := range []string{`width="95.0"`, `width="380.0"`, ">10 KB<", ">40 KB<", ">4.0×<"} {
+	for _, want := range []string{`width="95.0"`, `width="380.0"`, ">10 KB<", ">40 KB<", ">4.00×<"} {
 		if !strings.Contains(string(svg), want) {
 			t.Errorf("no %s in the chart (%v)", want, err)
 		}
