@@ -24,6 +24,7 @@ type Options struct {
 	APIKeys       []string // the current one first
 	Origins       Origins
 	MaxHandshakes int  // sockets that have not yet sent connect
+	Console       bool // serve the operator's console
 	Demo          bool // serve the demo page, which gives out credentials
 }
 
@@ -65,6 +66,9 @@ func (s *server) route(e *echo.Echo) {
 	e.GET("/readyz", s.ready)
 	e.GET("/static/:file", serveModule)
 	e.GET("/v1/ws", s.upgrade)
+	if s.Console {
+		s.routeConsole(e)
+	}
 	if s.Demo {
 		s.routeDemo(e)
 	}

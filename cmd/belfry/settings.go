@@ -46,6 +46,7 @@ type nodeSettings struct {
 	MaxGuests      int                   `env:"BELFRY_MAX_GUESTS" default:"20000" help:"Connections without a token."`
 	MaxHandshakes  int                   `env:"BELFRY_MAX_HANDSHAKES" default:"20000" help:"Sockets that have yet to send connect."`
 	MaxPatterns    int                   `env:"BELFRY_MAX_PATTERNS" default:"200000" help:"Distinct patterns on this node."`
+	Console        bool                  `env:"BELFRY_CONSOLE" default:"true" negatable:"" help:"Serve the operator's console at /console."`
 	PprofAddr      string                `env:"BELFRY_PPROF_ADDR" help:"Where to serve Go's profiles, which need no credential. Off if empty."`
 	LogLevel       slog.Level            `env:"BELFRY_LOG_LEVEL" default:"info" help:"debug, info, warn or error."`
 	LogFormat      string                `env:"BELFRY_LOG_FORMAT" default:"text" enum:"text,json" help:"text or json."`
