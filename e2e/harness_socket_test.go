@@ -3,6 +3,7 @@ package e2e
 import (
 	"fmt"
 	"net/http"
+	"strings"
 	"testing"
 	"time"
 	"unicode/utf8"
@@ -52,12 +53,16 @@ func (s *socket) read() error {
 		if err != nil {
 			return err
 		}
+		size := len(frame)
+		if size > len(heavyBody) {
+			frame = []byte(strings.ReplaceAll(string(frame), heavyBody, heavyMark))
+		}
 		var events []doc
 		if kind != websocket.MessageText || !utf8.Valid(frame) || unmarshal(frame, &events) != nil || len(events) == 0 {
 			return fmt.Errorf("a frame is no JSON array of events in UTF-8: %.200q", frame)
 		}
-		if len(events) > 1 && len(frame) > 32<<10 {
-			return fmt.Errorf("a frame of %d events has %d bytes", len(events), len(frame))
+		if len(events) > 1 && size > 32<<10 {
+			return fmt.Errorf("a frame of %d events has %d bytes", len(events), size)
 		}
 		for _, event := range events {
 			if event["type"] == "notification" {

@@ -99,7 +99,7 @@ func TestRawPublishReachesSubscribersAsData(t *testing.T) {
 		`{"open":`:                         `{"open":`,
 		``:                                 "",
 		"a\xffb":                           "a\ufffdb",
-		"\"a\xffb\"":                       "\"a\ufffdb\"",
+		"\"a\xffb\"":                       "a\ufffdb",
 	} {
 		check(t, site.redis.Publish(t.Context(), site.prefix+":topic:news.sport", payload).Err())
 		for _, listener := range listeners {

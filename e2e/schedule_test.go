@@ -19,11 +19,12 @@ func (c caller) schedules(query string) []string {
 func TestNamedScheduleCanBeMovedCancelledAndUsedAgain(t *testing.T) {
 	t.Parallel()
 	site := newSite(t)
+	other := site.addNode()
 	ann := site.connect("ann")
 	far := doc{"user": "ann", "title": "far", "delay": "1h"}
 	near := doc{"user": "ann", "title": "near", "delay": "20ms"}
 	site.schedule("postponed", near.with(doc{"title": "too early", "delay": "2s"}))
-	at := site.addNode().schedule("postponed", far)["at"]
+	at := other.schedule("postponed", far)["at"]
 	site.schedule("called off", near.with(doc{"title": "called off", "delay": "2s"}))
 	site.delete(schedulePath("called off")).ok(cancelled)
 	site.schedule("hastened", far)

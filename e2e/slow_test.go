@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"net/http"
 	"slices"
 	"strings"
 	"testing"
@@ -9,6 +10,9 @@ import (
 
 	"github.com/belfry-hub/belfry/internal/testbed"
 )
+
+// The race detector makes JSON slow, so the suite encodes and decodes heavyMark in place of heavyBody.
+const heavyMark = "(50 KB)"
 
 var heavyBody = strings.Repeat("x", 50_000)
 
@@ -22,7 +26,12 @@ func (c caller) stalled(user string) *client {
 func (c caller) sendHeavy(fields doc, titles []string) {
 	c.t.Helper()
 	for chunk := range slices.Chunk(titles, 20) {
-		c.sendEach(fields.with(doc{"body": heavyBody}), chunk...)
+		var notifications []doc
+		for _, title := range chunk {
+			notifications = append(notifications, fields.with(doc{"title": title, "body": heavyMark}))
+		}
+		body := strings.ReplaceAll(encode(doc{"notifications": notifications}), heavyMark, heavyBody)
+		c.post(batchPath, body).is(http.StatusAccepted, nil)
 	}
 }
 
@@ -33,7 +42,7 @@ func TestStalledClientHoldsUpNobodyAndLosesNothing(t *testing.T) {
 	names := numbered("n", 250) // more than the sockets' buffers hold
 	site.sendHeavy(doc{"user": "ann"}, names)
 	quick.expect(names...)
-	slow.expect(names...)
+	slow.expect(names...).must(t, doc{"body": heavyMark})
 }
 
 func TestListenerThatCannotKeepUpIsClosed(t *testing.T) {
