@@ -27,3 +27,5 @@ node_modules/.package-lock.json: package-lock.json
 .tools/golangci-lint-$(GOLANGCI_VERSION):
 	GOBIN="$(CURDIR)/.tools" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_VERSION)
 	mv .tools/golangci-lint $@
+
+-include scripts/*.mk
