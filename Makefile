@@ -10,7 +10,7 @@ build:
 # -count=1, because Go's test cache cannot see that the program under test has changed.
 test: programs node_modules/.package-lock.json
 	go build -race -o "$(RACE_BIN)" ./cmd/belfry
-	BELFRY_BIN="$(RACE_BIN)" go test -race -count=1 ./...
+	go test -race -count=1 ./...
 	BELFRY_BIN="$(RACE_BIN)" npm test
 
 lint: $(GOLANGCI) node_modules/.package-lock.json

@@ -24,6 +24,7 @@ type site struct {
 	prefix   string
 	settings settings
 	url      string
+	program  string
 }
 
 // A node is a process, called with the API key.
@@ -44,7 +45,7 @@ func newSite(t *testing.T, with ...settings) *site {
 func newSiteOn(t *testing.T, store testbed.Store, with ...settings) *site {
 	t.Helper()
 	prefix := fmt.Sprintf("site%d", sites.Add(1))
-	s := &site{redis: store.Client(), prefix: prefix, settings: settings{"BELFRY_PREFIX": prefix}, url: store.URL()}
+	s := &site{redis: store.Client(), prefix: prefix, settings: settings{"BELFRY_PREFIX": prefix}, url: store.URL(), program: program}
 	t.Cleanup(func() { s.redis.Close() })
 	s.settings = s.settings.With(with...)
 	s.node = s.start(t)
@@ -79,7 +80,7 @@ func (s *site) grow(count int) []*node {
 // start returns a ready node, which at the end of the test must stop cleanly and leave a clean log.
 func (s *site) start(t *testing.T, with ...settings) *node {
 	t.Helper()
-	process, err := testbed.StartNode(program, s.url, s.settings.With(with...))
+	process, err := testbed.StartNode(s.program, s.url, s.settings.With(with...))
 	check(t, err)
 	n := &node{Node: process, caller: caller{t: t, base: process.URL}.bearing(testbed.APIKey)}
 	t.Cleanup(func() {

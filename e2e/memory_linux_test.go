@@ -25,9 +25,14 @@ func (n *node) peakMemory() int {
 func TestHugeReplayToASlowReaderCompletesInBoundedMemory(t *testing.T) {
 	t.Parallel()
 	site := newSiteOn(t, ownRedis(t, testbed.RedisOptions{}))
+	// The race detector would multiply both the memory and the time.
+	plain, err := testbed.Build(t.TempDir(), false)
+	check(t, err)
+	site.program = plain
+	sender := site.addNode()
 	names := numbered("n", 3000)
 	for i, priority := range priorities {
-		site.sendHeavy(doc{"user": "ann", "priority": priority}, names[i*1000:][:1000])
+		sender.sendHeavy(doc{"user": "ann", "priority": priority}, names[i*1000:][:1000])
 	}
 	fresh := site.addNode()
 	before := fresh.peakMemory()
