@@ -8,7 +8,13 @@ const modules = fileURLToPath(new URL("../../static/", import.meta.url));
 
 /** Bytes, minified and gzipped, of a module with all that it imports. */
 async function size(module) {
-  const { outputFiles } = await build({ entryPoints: [modules + module], bundle: true, minify: true, format: "esm", write: false });
+  const { outputFiles } = await build({
+    entryPoints: [modules + module],
+    bundle: true,
+    minify: true,
+    format: "esm",
+    write: false,
+  });
   return gzipSync(outputFiles[0].contents).length;
 }
 
@@ -28,4 +34,15 @@ test("on a server the client can be imported and made, and stays closed", async 
   assert.deepEqual(belfry.inbox.getSnapshot(), { notifications: [], unread: 0, hasMore: false, loading: true });
   belfry.close();
   assert.equal(asked, 0);
+});
+
+test("client, store and bell together are at most 12 KB minified and gzipped", async (t) => {
+  const bytes = await size("bell.js");
+  t.diagnostic(`${bytes} bytes`);
+  assert.ok(bytes <= 12_000, `${bytes} bytes`);
+});
+
+test("on a server the bell can be imported", async () => {
+  const { BelfryBell } = await import("../../static/bell.js");
+  assert.deepEqual(BelfryBell.observedAttributes, ["url", "token-url"]);
 });
