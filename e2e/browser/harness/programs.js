@@ -1,0 +1,61 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { existsSync } from "node:fs";
+import { createServer } from "node:net";
+import { delimiter, join, resolve } from "node:path";
+import { fileURLToPath } from "node:url";
+import { chromium } from "playwright-core";
+
+export const BELFRY = resolve(process.env.BELFRY_BIN ?? fileURLToPath(new URL("../../../bin/belfry", import.meta.url)));
+
+/** Starts a program, and resolves once its output matches `ready`. */
+export async function run(command, args, ready, env = {}) {
+  const inherited = Object.entries(process.env).filter(([name]) => !name.startsWith("BELFRY_"));
+  const child = spawn(command, args, { env: { ...Object.fromEntries(inherited), ...env } });
+  const kill = () => child.kill();
+  process.on("exit", kill);
+  const closed = new Promise((done) => child.on("close", done)).then(() => process.off("exit", kill));
+  let output = "";
+  const match = await new Promise((found, failed) => {
+    for (const stream of [child.stdout, child.stderr]) {
+      stream.setEncoding("utf8").on("data", (text) => {
+        output += text;
+        if (ready.test(output)) found(ready.exec(output));
+      });
+    }
+    child.on("error", failed);
+    closed.then(() => failed(new Error(`${command} ended before it was ready:\n${output}`)));
+  });
+  return { match, stop: () => (kill(), closed) };
+}
+
+export async function startRedis() {
+  const probe = createServer().listen(0, "127.0.0.1");
+  await once(probe, "listening");
+  const { port } = probe.address();
+  await new Promise((done) => probe.close(done));
+  const { stop } = await run(
+    "redis-server",
+    ["--bind", "127.0.0.1", "--port", String(port), "--save", ""],
+    /Ready to accept/,
+  );
+  return { url: `redis://127.0.0.1:${port}`, stop };
+}
+
+export async function startNode(env) {
+  const { match, stop } = await run(BELFRY, ["serve"], /msg=listening addr=\S+:(\d+)\s/, {
+    BELFRY_ADDR: "127.0.0.1:0",
+    BELFRY_DRAIN: "0",
+    ...env,
+  });
+  return { port: Number(match[1]), url: `http://127.0.0.1:${match[1]}`, stop };
+}
+
+export function startChromium() {
+  const candidates = process.env.PATH.split(delimiter).flatMap((dir) =>
+    ["chromium", "chromium-browser", "google-chrome"].map((name) => join(dir, name)),
+  );
+  const executablePath = process.env.CHROMIUM || candidates.find((path) => existsSync(path));
+  if (!executablePath) throw new Error("no chromium on the PATH: install it, or set CHROMIUM");
+  return chromium.launch({ executablePath });
+}
