@@ -2,8 +2,8 @@
 // replays, and the background loops. It knows nothing of HTTP or WebSocket
 // framing, and reaches Redis only through package queue.
 //
-// Lock order: Hub.mu or subscriptions.mu (never both), then Conn.mu. Nothing
-// waits for the network while it holds one of them.
+// Lock order: Hub.mu or subscriptions.mu (never both), then Conn.mu, then
+// writers.mu. Nothing waits for the network while it holds one of them.
 //
 // It is one of the server's own packages, not an offered API. Programs use
 // package client.

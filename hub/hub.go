@@ -4,10 +4,10 @@ import (
 	"context"
 	"crypto/rand"
 	"maps"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"github.com/belfry-hub/belfry/queue"
@@ -33,7 +33,7 @@ type Hub struct {
 	link  *queue.Link
 
 	subscriptions subscriptions
-	writers       atomic.Int64 // connections that are flushing
+	writers       writers
 	relinked      alarm
 	scheduled     alarm
 	fanOuts       alarm
@@ -60,7 +60,8 @@ func New(store *queue.Store, opts Options) *Hub {
 		relinked: newAlarm(), scheduled: newAlarm(), fanOuts: newAlarm(), reconfigured: newAlarm(),
 		claims: claims{lines: map[string]*line{}}, webhooks: newCaller(opts.WebhookHosts),
 		census: census{questions: make(chan question, 4096)}, started: time.Now().UTC().Truncate(time.Second),
-		users: map[string][]*Conn{}, open: map[*Conn]struct{}{},
+		writers: writers{wake: make(chan struct{})},
+		users:   map[string][]*Conn{}, open: map[*Conn]struct{}{},
 	}
 	h.working, h.stopWorking = context.WithCancel(context.Background())
 	opts.Metrics.Registry.MustRegister(depths{store})
@@ -77,6 +78,9 @@ func (h *Hub) Run(ctx context.Context) error {
 		h.link.Run, h.checkHeads, h.answerCensus, h.fireSchedules, h.serveFollowers, h.drainIntake, h.runWebhooks,
 	} {
 		group.Go(func() error { return loop(ctx) })
+	}
+	for range runtime.GOMAXPROCS(0) + 1 {
+		group.Go(func() error { return h.writers.stand(ctx) })
 	}
 	return group.Wait()
 }

@@ -1,30 +1,20 @@
 package hub
 
-import (
-	"sync"
-	"time"
-)
+import "sync"
 
 const (
 	maxFrame = 32 << 10
 	// maxBacklog is how far a client may fall behind on what can't be read again.
 	maxBacklog = 4 << 20
-
-	// A busy connection on a busy node gets one frame in each linger, which is
-	// what makes a broadcast cheap. Anywhere else an event is written at once.
-	linger      = 20 * time.Millisecond
-	freeFrames  = 3  // in quick succession, before a connection counts as busy
-	busyWriters = 32 // at one time, before the node does
 )
 
 // An outbox holds the events that wait for a connection's socket. Events are
 // shared between connections, and never changed.
 type outbox struct {
 	pending [][]byte
-	backlog int // bytes pending or being written
-	writing bool
-	idle    alarm     // if not nil, closed when the writing stops
-	paidTo  time.Time // each flush moves this one linger on
+	backlog int   // bytes pending or being written
+	writing bool  // it is with the writers
+	idle    alarm // if not nil, closed when the writing stops
 }
 
 // push queues an event and makes sure that it gets written. The caller holds mu.
@@ -41,8 +31,7 @@ func (c *Conn) push(event []byte) {
 	c.backlog += len(event)
 	if !c.writing {
 		c.writing = true
-		c.hub.writers.Add(1)
-		go c.flush()
+		c.hub.writers.add(c)
 	}
 }
 
@@ -70,48 +59,45 @@ var rung = func() alarm {
 	return a
 }()
 
-// flush writes until nothing is pending.
-func (c *Conn) flush() {
-	defer c.hub.writers.Add(-1)
-	var events [][]byte
-	for written := 0; ; {
-		if events = c.swap(events, written); len(events) == 0 {
-			return
-		}
-		var err error
-		if written, err = writeFrames(c.socket, events); err != nil {
-			c.Close(ErrGone)
-		}
-		if c.busy() && written < maxFrame/2 && c.hub.writers.Load() > busyWriters {
-			time.Sleep(linger)
-		}
-	}
-}
+// A turn says when a connection is to be flushed next.
+type turn int
 
-// swap trades the events that were written for those now pending.
-func (c *Conn) swap(spent [][]byte, written int) [][]byte {
-	clear(spent)
+const (
+	done turn = iota // not until something is pushed
+	again
+	afterLinger
+)
+
+// flush writes what is pending. crowded says that many others wait for their turn.
+func (c *Conn) flush(crowded bool) turn {
+	c.mu.Lock()
+	events := c.pending
+	c.pending = nil
+	c.mu.Unlock()
+	written, err := writeFrames(c.socket, events)
+
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.backlog -= written
-	events := c.pending
-	if c.pending = spent[:0]; len(events) == 0 {
-		c.pending, c.writing = nil, false
-		if c.idle != nil {
-			close(c.idle)
-			c.idle = nil
-		}
+	if err != nil {
+		c.end(ErrGone)
 	}
-	return events
-}
-
-// busy charges the connection for a flush, and reports whether it has used up
-// its free ones. Only the flushing goroutine calls it.
-func (c *Conn) busy() bool {
-	now := time.Now()
-	owed := min(max(c.paidTo.Sub(now), 0), freeFrames*linger)
-	c.paidTo = now.Add(owed + linger)
-	return owed >= (freeFrames-1)*linger
+	c.backlog -= written
+	busy := crowded && len(events) > 0 && written < maxFrame/2 && c.idle == nil && !c.reading
+	if len(c.pending) == 0 && busy {
+		clear(events)
+		c.pending = events[:0]
+	}
+	switch {
+	case busy:
+		return afterLinger
+	case len(c.pending) > 0:
+		return again
+	}
+	if c.pending, c.writing = nil, false; c.idle != nil {
+		close(c.idle)
+		c.idle = nil
+	}
+	return done
 }
 
 var frames = sync.Pool{New: func() any { return new([]byte) }}

@@ -1,0 +1,96 @@
+package hub
+
+import (
+	"context"
+	"sync"
+	"time"
+)
+
+const (
+	// On a busy node, connections that have just had a frame wait out the round
+	// of the others and then a linger, so that their next frame carries more.
+	// That is what makes a broadcast cheap. Anywhere else an event goes at once.
+	linger   = 20 * time.Millisecond
+	busyLine = 64 // connections that wait, before the node counts as busy
+)
+
+// writers takes connections with something to write in turn, on as few
+// goroutines as keep the CPUs working. One of them is always about to start
+// while any connection waits, so a slow client holds up no other.
+type writers struct {
+	wake chan struct{} // to a standing writer that has nothing to do
+
+	mu        sync.Mutex
+	line      []*Conn
+	starting  bool    // a writer has been called and has not yet looked at the line
+	lingering []*Conn // join the line together, one linger after the round
+	round     int     // turns left of those that were waiting when the first began to linger
+}
+
+// stand is a writer that stays until ctx ends, and so keeps the stack that it has grown.
+func (w *writers) stand(ctx context.Context) error {
+	for {
+		select {
+		case <-w.wake:
+			w.work()
+		case <-ctx.Done():
+			return nil
+		}
+	}
+}
+
+// add gives connections a turn.
+func (w *writers) add(conns ...*Conn) {
+	w.mu.Lock()
+	w.line = append(w.line, conns...)
+	w.call()
+	w.mu.Unlock()
+}
+
+// call makes sure that a writer is on its way if one is needed. The caller holds mu.
+func (w *writers) call() {
+	if w.starting || len(w.line) == 0 {
+		return
+	}
+	w.starting = true
+	select {
+	case w.wake <- struct{}{}:
+	default:
+		go w.work()
+	}
+}
+
+func (w *writers) work() {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	for w.starting = false; len(w.line) > 0; {
+		c, crowded := w.line[0], len(w.line)+len(w.lingering) > busyLine
+		w.line[0], w.line = nil, w.line[1:]
+		w.call()
+
+		w.mu.Unlock()
+		next := c.flush(crowded)
+		w.mu.Lock()
+
+		switch next {
+		case again:
+			w.line = append(w.line, c)
+		case afterLinger:
+			if w.lingering = append(w.lingering, c); len(w.lingering) == 1 {
+				w.round = len(w.line) + 1
+			}
+		case done:
+		}
+		if w.round--; w.round == 0 {
+			time.AfterFunc(linger, w.release)
+		}
+	}
+}
+
+func (w *writers) release() {
+	w.mu.Lock()
+	conns := w.lingering
+	w.lingering = nil
+	w.mu.Unlock()
+	w.add(conns...)
+}
