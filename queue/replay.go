@@ -31,10 +31,15 @@ type Replay struct {
 	More    bool
 }
 
-// Replay reads up to about 256 KiB that follows from, going no further than
-// upto unless that is 0. It creates the inbox if there is none, so that even
+// Replay reads a few entries, or up to about 256 KiB, that follow from, going no
+// further than upto unless that is 0. It creates the inbox if there is none, so that even
 // an empty one gives a cursor.
 func (s *Store) Replay(ctx context.Context, user string, from Cursor, upto Ticks) (*Replay, error) {
+	if from.Epoch != "" && upto == 0 {
+		if page, err := s.shortcut(ctx, user, from); page != nil || err != nil {
+			return page, err
+		}
+	}
 	r, err := s.one(ctx, reads, s.script("replay", s.inboxKeys(user), append(from.args(), int64(upto))...))
 	if err != nil {
 		return nil, err
@@ -65,7 +70,7 @@ func (s *Store) Heads(ctx context.Context, users ...string) ([]Head, error) {
 	}
 	heads := make([]Head, len(users))
 	for i, c := range calls {
-		heads[i] = readHead(c.reply())
+		heads[i] = readHead(c.reply)
 	}
 	return heads, nil
 }
