@@ -11,98 +11,144 @@ import (
 // maxPerScript bounds how long one script holds Redis.
 const maxPerScript = 200
 
-// A parcel is one script call that carries entries for one destination. It is
-// atomic, so a failure can't leave a later entry ahead of an earlier one.
-type parcel struct {
-	*call
-	destination
-	sources []int // for each entry, the index of its notification
-}
-
 type destination struct{ user, topic, queue string }
 
-// parcels sorts entries by destination, keeping their order.
-type parcels struct {
-	store *Store
-	all   []*parcel
-	open  map[destination]*parcel
+// A parcel is the entries for one destination that go in one script. That is
+// atomic, so a failure can't leave a later entry ahead of an earlier one.
+type parcel struct {
+	destination
+	letters []*letter
+	alone   bool // its destination has no other parcel
+	call    *call
 }
 
-func (ps *parcels) add(to destination, source int, args ...any) {
-	p := ps.open[to]
-	if p == nil || len(p.sources) == maxPerScript {
-		p = &parcel{call: ps.store.callFor(to), destination: to}
-		ps.all = append(ps.all, p)
-		if ps.open != nil {
-			ps.open[to] = p
-		}
-	}
-	p.sources = append(p.sources, source)
-	p.args = append(p.args, args...)
-}
-
-func (s *Store) callFor(to destination) *call {
-	switch {
-	case to.topic != "":
-		return s.script("publish", s.topicKeys(to.topic), s.topicChannel(to.topic))
-	case to.queue != "":
-		return s.work("enqueue", to.queue)
-	}
-	return s.script("deliver", s.inboxKeys(to.user))
+// A letter is a notification made ready for the scripts, once for all its recipients.
+type letter struct {
+	*notification.Notification
+	tail  []byte
+	terms string
+	fresh bool // some recipient did not have it yet
 }
 
 // Deliver takes notifications to their destinations now, whatever their When,
 // and keeps their order for each. It reports for each whether every recipient
 // already had it. It is safe to repeat for those marked Once.
 func (s *Store) Deliver(ctx context.Context, ns []*notification.Notification) (duplicate []bool, err error) {
-	began := time.Now()
-	ps := parcels{store: s}
-	if len(ns) > 1 {
-		ps.open = make(map[destination]*parcel, len(ns))
-	}
-	duplicate = make([]bool, len(ns))
+	deadline := time.Now().Add(Patience)
+	letters := make([]letter, len(ns))
 	for i, n := range ns {
-		duplicate[i] = true
-		priority, tail := int(n.Priority)+1, any(tail(n))
-		if n.Topic != "" || n.Queue != "" {
-			once := ""
-			if n.Once {
-				once = n.ID
-			}
-			ps.add(destination{topic: n.Topic, queue: n.Queue}, i, priority, once, ticksIn(time.Duration(n.TTL)), ticksAt(n.ExpiresAt), tail)
-			continue
-		}
-		terms := any(terms(n))
-		for _, user := range n.Recipients() {
-			ps.add(destination{user: user}, i, priority, &n.ID, terms, tail)
-		}
+		letters[i] = letter{Notification: n, tail: tail(n), terms: terms(n)}
 	}
+	parcels := pack(letters)
 
-	calls := make([]*call, 0, len(ps.all))
-	for _, p := range ps.all {
+	calls := make([]*call, 0, len(parcels))
+	for i := range parcels {
+		p := &parcels[i]
+		if p.call = s.plainCall(p); p.call == nil {
+			p.call = s.fullCall(p)
+		}
 		if calls = append(calls, p.call); p.queue != "" {
 			calls = append(calls, s.register(p.queue))
 		}
 	}
-	if err := s.run(ctx, writes, calls...); err != nil {
-		return nil, err
-	}
-	for _, p := range ps.all {
-		outcomes := p.reply()
-		if p.topic != "" {
-			outcomes = outcomes.at(1)
+	for len(calls) > 0 {
+		if err := s.runBy(ctx, deadline, writes, calls); err != nil {
+			return nil, err
 		}
-		for i, outcome := range outcomes.text() {
-			duplicate[p.sources[i]] = duplicate[p.sources[i]] && outcome == 'd'
+		calls = calls[:0]
+		for i := range parcels {
+			if p := &parcels[i]; p.call.reply.text() == "x" {
+				p.call = s.fullCall(p)
+				calls = append(calls, p.call)
+			}
 		}
 	}
-	return duplicate, s.followUp(ctx, began.Add(Patience), ns, ps.all)
+
+	for i := range parcels {
+		parcels[i].noteOutcomes()
+	}
+	duplicate = make([]bool, len(ns))
+	for i := range letters {
+		duplicate[i] = !letters[i].fresh
+	}
+	return duplicate, s.followUp(ctx, deadline, ns, parcels)
 }
 
-// terms returns what deliver.lua must know of n besides its entry, which for a
-// plain notification is nothing.
+// pack sorts letters by destination, keeping their order.
+func pack(letters []letter) []parcel {
+	parcels := make([]parcel, 0, len(letters))
+	open := make(map[destination]int, len(letters))
+	add := func(to destination, l *letter) {
+		i, known := open[to]
+		if !known || len(parcels[i].letters) == maxPerScript {
+			i = len(parcels)
+			parcels, open[to] = append(parcels, parcel{destination: to, alone: !known}), i
+		}
+		parcels[i].letters = append(parcels[i].letters, l)
+	}
+	for i := range letters {
+		l := &letters[i]
+		if l.Users == nil {
+			add(destination{l.User, l.Topic, l.Queue}, l)
+		}
+		for _, user := range l.Users {
+			add(destination{user: user}, l)
+		}
+	}
+	return parcels
+}
+
+// plainCall returns a call of plain.lua, or nil if the parcel is not for that.
+func (s *Store) plainCall(p *parcel) *call {
+	l := p.letters[0]
+	if p.user == "" || !p.alone || len(p.letters) > 1 || !isPlain(l.Notification) {
+		return nil
+	}
+	keys := withSuffixes(s.metaKey(p.user), []string{"", inboxSuffixes[1+l.Priority], inboxSuffixes[4], inboxSuffixes[7]})
+	return s.script("plain", keys, int(l.Priority)+1, &l.ID, l.Once, l.tail)
+}
+
+func (s *Store) fullCall(p *parcel) (c *call) {
+	switch {
+	case p.topic != "":
+		c = s.script("publish", s.topicKeys(p.topic), s.topicChannel(p.topic))
+	case p.queue != "":
+		c = s.work("enqueue", p.queue)
+	default:
+		c = s.script("deliver", s.inboxKeys(p.user))
+	}
+	for _, l := range p.letters {
+		priority, once := int(l.Priority)+1, ""
+		if l.Once {
+			once = l.ID
+		}
+		if p.user != "" {
+			c.args = append(c.args, priority, &l.ID, &l.terms, l.tail)
+		} else {
+			c.args = append(c.args, priority, once, ticksIn(time.Duration(l.TTL)), ticksAt(l.ExpiresAt), l.tail)
+		}
+	}
+	return c
+}
+
+func (p *parcel) noteOutcomes() {
+	outcomes := p.call.reply
+	if p.topic != "" {
+		outcomes = outcomes.at(1)
+	}
+	for i, outcome := range outcomes.text() {
+		p.letters[i].fresh = p.letters[i].fresh || outcome != 'd'
+	}
+}
+
+func isPlain(n *notification.Notification) bool {
+	return !n.Transient && n.Key == "" && n.TTL == 0 && n.ExpiresAt.IsZero() && n.Fallback == nil && n.Origin.Topic == ""
+}
+
+// terms returns what deliver.lua must know of n besides its entry, which is
+// usually nothing.
 func terms(n *notification.Notification) string {
-	if !n.Once && !n.Transient && n.Key == "" && n.TTL == 0 && n.ExpiresAt.IsZero() && n.Fallback == nil {
+	if !n.Once && isPlain(n) {
 		return ""
 	}
 	var flags string
@@ -122,10 +168,10 @@ func terms(n *notification.Notification) string {
 
 // followUp starts the work in other slots that a delivery calls for. It runs
 // for duplicates too, so that a retry completes a send that failed in between.
-func (s *Store) followUp(ctx context.Context, deadline time.Time, ns []*notification.Notification, sent []*parcel) error {
+func (s *Store) followUp(ctx context.Context, deadline time.Time, ns []*notification.Notification, sent []parcel) error {
 	var calls []*call
 	for _, p := range sent {
-		if p.topic != "" && p.reply().at(0).bool() {
+		if p.topic != "" && p.call.reply.at(0).bool() {
 			calls = append(calls, s.wantFanOut(p.topic))
 		}
 	}

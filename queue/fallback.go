@@ -38,7 +38,7 @@ func (s *Store) FallBack(ctx context.Context, tasks []*Task) error {
 	var due []*notification.Notification
 	var ends []*call
 	for i, job := range jobs {
-		if expires := checks[i].reply().ticks(); expires >= 0 {
+		if expires := checks[i].reply.ticks(); expires >= 0 {
 			job.ExpiresAt = expires.Time()
 			due = append(due, job)
 			ends = append(ends, s.script("fallback", s.inboxKeys(job.Origin.User), job.Origin.SourceID, "end"))

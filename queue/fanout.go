@@ -94,7 +94,7 @@ func (s *Store) copyToFollowers(ctx context.Context, topic string, source *Entry
 		return err
 	}
 	for i, c := range calls {
-		if c.reply().text() == "s" { // no longer follows
+		if c.reply.text() == "s" { // no longer follows
 			if err := s.unlist(ctx, users[i], []string{topic}, true); err != nil {
 				return err
 			}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -113,21 +114,25 @@ func (l *lane) send(group []*request) {
 	defer cancel()
 
 	pipe := l.master.Pipeline()
-	for _, r := range group {
-		for _, c := range r.calls {
-			_ = pipe.Process(ctx, c.cmd) // only queues it
-		}
+	dispatches := l.store.dispatches(ctx, group)
+	for _, d := range dispatches {
+		_ = pipe.Process(ctx, d.cmd) // only queues it
 	}
 	replicated := l.waitForReplicas(ctx, pipe, group[0].calls[0].key)
 	_, err := pipe.Exec(ctx)
-	if _, answered := errors.AsType[redis.Error](err); answered || err == nil {
-		err = nil // each call has its own reply
+	if _, refusal := errors.AsType[redis.Error](err); refusal && slices.ContainsFunc(dispatches, dispatch.failed) {
+		err = nil // it was one call's, and not the connection's, as a wrong password is
 	}
 	if l.store.Observe != nil {
 		l.store.Observe(time.Since(began), err)
 	}
 	if err == nil {
 		err = replicated()
+	}
+	if err == nil {
+		for _, d := range dispatches {
+			d.answer()
+		}
 	}
 	for _, r := range group {
 		r.finish(err)

@@ -84,14 +84,14 @@ func (s *Store) describe(ctx context.Context, names []string) ([]Queue, error) {
 	}
 	queues := make([]Queue, len(names))
 	for i, name := range names {
-		r := calls[2*i].reply()
+		r := calls[2*i].reply
 		for err := error(nil); r.at(0).bool(); {
 			if r, err = s.one(ctx, reads, s.work("depth", name)); err != nil {
 				return nil, err
 			}
 		}
 		queues[i] = Queue{
-			Name: name, Ready: r.at(1).int(), Leased: r.at(2).int(), Delayed: r.at(3).int() + calls[2*i+1].reply().int(),
+			Name: name, Ready: r.at(1).int(), Leased: r.at(2).int(), Delayed: r.at(3).int() + calls[2*i+1].reply.int(),
 			Dead: r.at(4).int(), Overflowed: r.at(5).int(), OldestAge: r.at(6).ticks().duration(),
 			Settings: Settings{r.at(7).int(), parseWebhook(r.at(8).text())},
 		}
@@ -103,7 +103,7 @@ func (s *Store) describe(ctx context.Context, names []string) ([]Queue, error) {
 func (s *Store) Configure(ctx context.Context, queue string, settings Settings) error {
 	ctx, cancel := context.WithTimeout(ctx, Patience)
 	defer cancel()
-	hook, _ := json.Marshal(settings.Webhook) //nolint:gosec // the secret is needed to sign
+	hook, _ := json.Marshal(settings.Webhook) // the secret is needed to sign
 	calls := []*call{s.register(queue), command("hset", s.queueKeys(queue)[0], "max_attempts", settings.MaxAttempts, "webhook", hook)}
 	if settings.Webhook != nil {
 		calls = append(calls, command("sadd", s.webhooksKey(), queue))
@@ -150,7 +150,7 @@ func (s *Store) Webhooks(ctx context.Context) (map[string]Webhook, error) {
 	}
 	hooks := map[string]Webhook{}
 	for i, c := range calls {
-		if hook := parseWebhook(c.reply().text()); hook != nil {
+		if hook := parseWebhook(c.reply.text()); hook != nil {
 			hooks[names[i]] = *hook
 		}
 	}

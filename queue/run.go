@@ -23,15 +23,19 @@ func InBackground(ctx context.Context) context.Context {
 // sends a call again only when Redis says that it did not run it. After an
 // error the calls' replies must not be read.
 func (s *Store) run(ctx context.Context, kind laneKind, calls ...*call) error {
+	return s.runBy(ctx, time.Now().Add(Patience), kind, calls)
+}
+
+// runBy is run for one of several steps that share a deadline.
+func (s *Store) runBy(ctx context.Context, deadline time.Time, kind laneKind, calls []*call) error {
 	if len(calls) == 0 {
 		return nil
 	}
 	if kind == writes && ctx.Value(choreKey{}) != nil {
 		kind = chores
 	}
-	deadline, ok := ctx.Deadline()
-	if limit := time.Now().Add(Patience); !ok || deadline.After(limit) {
-		deadline = limit
+	if sooner, ok := ctx.Deadline(); ok && sooner.Before(deadline) {
+		deadline = sooner
 	}
 	for pause := time.Millisecond; ; pause = min(2*pause, 200*time.Millisecond) {
 		err := s.attempt(ctx, kind, deadline, calls)
@@ -60,7 +64,7 @@ func (s *Store) run(ctx context.Context, kind laneKind, calls ...*call) error {
 // sent again if every error allows that.
 func refused(calls []*call) (again []*call, first error) {
 	for _, c := range calls {
-		err := c.cmd.Err()
+		err := c.err
 		if err == nil || errors.Is(err, redis.Nil) {
 			continue
 		}
@@ -83,9 +87,6 @@ func refused(calls []*call) (again []*call, first error) {
 
 // attempt hands calls to their servers' lanes and waits until all have been sent.
 func (s *Store) attempt(ctx context.Context, kind laneKind, deadline time.Time, calls []*call) error {
-	for _, c := range calls {
-		c.cmd = redis.NewCmd(ctx, c.args...)
-	}
 	if s.cluster == nil {
 		return s.await(ctx, s.lane(s.single, kind).submit(calls, deadline))
 	}

@@ -133,8 +133,8 @@ func (s *Store) Schedule(ctx context.Context, tasks ...*Task) (repeat []bool, er
 		return nil, err
 	}
 	for _, c := range calls {
-		for i := 0; c.reply().at(i).bool(); i++ {
-			due := c.reply().at(i).ticks()
+		for i := 0; c.reply.at(i).bool(); i++ {
+			due := c.reply.at(i).ticks()
 			tasks[len(repeat)].At = max(due, -due).Time()
 			repeat = append(repeat, due < 0)
 		}

@@ -48,7 +48,10 @@ type call struct {
 	key    string
 	script *script
 	args   []any
-	cmd    *redis.Cmd // the latest attempt
+
+	// What the latest attempt got.
+	reply reply
+	err   error
 }
 
 // command returns a call of a plain command, whose first argument is its key.
@@ -58,7 +61,7 @@ func command(name, key string, args ...any) *call {
 
 // script returns a call of a script. More arguments may be appended to its args.
 func (s *Store) script(name string, keys []string, args ...any) *call {
-	c := &call{key: keys[0], script: s.scripts[name], args: make([]any, 0, 3+len(keys)+max(len(args), 4))}
+	c := &call{key: keys[0], script: s.scripts[name], args: make([]any, 0, callHead+len(keys)+max(len(args), 4))}
 	c.args = append(c.args, "evalsha", c.script.hash, len(keys))
 	for i := range keys {
 		c.args = append(c.args, &keys[i]) // a pointer is boxed without allocating
@@ -72,7 +75,5 @@ func (s *Store) one(ctx context.Context, kind laneKind, c *call) (reply, error) 
 	if err := s.run(ctx, kind, c); err != nil {
 		return reply{}, err
 	}
-	return c.reply(), nil
+	return c.reply, nil
 }
-
-func (c *call) reply() reply { return reply{c.cmd.Val()} }

@@ -120,5 +120,5 @@ func backoff(attempt int) time.Duration {
 	for ; attempt > 1 && wait < time.Hour; attempt-- {
 		wait = min(3*wait, time.Hour)
 	}
-	return wait - mathrand.N(wait/4) //nolint:gosec // jitter
+	return wait - mathrand.N(wait/4) // jitter
 }

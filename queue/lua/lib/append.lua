@@ -1,5 +1,5 @@
 -- Puts an entry at the head of an inbox, unread, and tells its connections.
--- Follows leave.lua.
+-- Follows leave.lua. plain.lua repeats the usual case, and must agree with it.
 local function append(priority, id, expires, replaces, tail)
   local previous = head
   head = math.max(head + 1, now) -- from the clock, so that a Redis that rolls back reuses none
