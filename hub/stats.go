@@ -43,7 +43,7 @@ func (h *Hub) ownStats() Stats {
 		Node: h.Node, StartedAt: h.started, Connections: len(h.open), Users: len(h.users),
 		Sends: sum(m.toUsers, m.toTopic, m.toJobs), Deliveries: sum(m.live, m.replayed, m.messages),
 		Gaps:    sum(m.gaps.WithLabelValues(gapTrimmed), m.gaps.WithLabelValues(gapReset), m.gaps.WithLabelValues(gapTopics)),
-		Firings: int64(lag.GetSampleCount()), FiringLag: lag.GetSampleSum(), //nolint:gosec // far from overflowing
+		Firings: int64(lag.GetSampleCount()), FiringLag: lag.GetSampleSum(), // far from overflowing
 	}
 }
 

@@ -37,7 +37,7 @@ func (h *Hub) runWebhooks(ctx context.Context) error {
 		}
 		for name, hook := range hooks {
 			if _, ok := workers[name]; !ok {
-				working, stop := context.WithCancel(ctx) //nolint:gosec // stopped above, or with ctx
+				working, stop := context.WithCancel(ctx) // stopped above, or with ctx
 				workers[name] = worker{hook, stop}
 				running.Go(func() { h.workWebhook(working, name, hook) })
 			}

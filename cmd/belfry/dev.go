@@ -90,7 +90,7 @@ func makeDevSecrets(dir string) (devSecrets, error) {
 		return secrets, err
 	}
 	secrets = devSecrets{"dev-key-" + rand.Text(), "dev-secret-" + rand.Text(), rand.Text()}
-	text, _ := json.MarshalIndent(secrets, "", "  ") //nolint:gosec // storing them is the point
+	text, _ := json.MarshalIndent(secrets, "", "  ") // storing them is the point
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return secrets, err
 	}

@@ -47,7 +47,7 @@ func startRedisServer(ctx context.Context, program, dir, password string) (*devR
 	_ = free.Close()
 
 	running, interrupt := context.WithCancel(context.WithoutCancel(ctx))
-	cmd := exec.CommandContext(running, program, "-") //nolint:gosec // the user's own redis-server
+	cmd := exec.CommandContext(running, program, "-") // the user's own redis-server
 	cmd.Dir, cmd.SysProcAttr, cmd.WaitDelay = dir, childAttributes(), 5*time.Second
 	cmd.Cancel = func() error { return cmd.Process.Signal(os.Interrupt) }
 	// On standard input, the password stays out of the process list.

@@ -7,7 +7,7 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
-	_ "net/http/pprof" //nolint:gosec // on the default mux, which only BELFRY_PPROF_ADDR serves
+	_ "net/http/pprof" // on the default mux, which only BELFRY_PPROF_ADDR serves
 	"os"
 	"time"
 
@@ -57,6 +57,7 @@ func (s *settings) serve(ctx context.Context, demo func(net.Addr)) error {
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() error { return ignoreClosed(server.Serve(listener)) })
 	group.Go(func() error { return s.serveProfiles(ctx) })
+	group.Go(func() error { return paceMemory(ctx) })
 	group.Go(func() error {
 		if err := awaitRedis(ctx, store, unprepared); err != nil {
 			return err
