@@ -6,5 +6,5 @@ import "embed"
 
 // Files holds the modules at its top, and each page in a folder.
 //
-//go:embed *.js demo
+//go:embed *.js demo console
 var Files embed.FS

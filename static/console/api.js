@@ -1,0 +1,135 @@
+// The console's only way to the server, and the only module that holds the API key.
+
+/** Belfry's address, with any path prefix. */
+export const base = new URL("..", import.meta.url).href;
+
+const PATIENCE = 15_000;
+const STORED = `belfry-console ${base}`;
+
+let key = "";
+
+/** Emits "refused" when the key that signed in stops working. */
+export const session = new EventTarget();
+
+/** A call that failed, with a message for the operator. */
+export class Failure extends Error {
+  /** @param {{code: string, message: string, field?: string}} error */
+  constructor({ code, message, field }) {
+    super(message);
+    this.code = code;
+    this.field = field;
+  }
+}
+
+/**
+ * Rejects unless the server takes the key.
+ * @param {string} candidate
+ * @param {boolean} keep Whether the key outlives a reload of this tab.
+ */
+export async function signIn(candidate, keep) {
+  try {
+    await request(candidate, "GET", "stats");
+  } catch (error) {
+    // The key is checked before Redis is asked, and an outage is when the console is wanted.
+    if (!(error instanceof Failure && error.code === "unavailable")) throw error;
+  }
+  key = candidate;
+  if (keep) storage()?.setItem(STORED, key);
+}
+
+/** Takes up a key that was kept, and says whether there was one. */
+export function resume() {
+  key = storage()?.getItem(STORED) ?? "";
+  return key !== "";
+}
+
+export function signOut() {
+  key = "";
+  storage()?.removeItem(STORED);
+}
+
+/** A browser that blocks cookies throws at the mere mention. */
+function storage() {
+  try {
+    return sessionStorage;
+  } catch {
+    return undefined;
+  }
+}
+
+/**
+ * A template tag for a route with names in it.
+ * @param {TemplateStringsArray} parts
+ * @param {string[]} names
+ */
+export function route(parts, ...names) {
+  // The browser would resolve these, and so call another route.
+  const dots = names.find((name) => name === "." || name === "..");
+  if (dots) throw new Failure({ code: "invalid_field", message: `“${dots}” can’t be a name.` });
+  return String.raw(parts, ...names.map(encodeURIComponent));
+}
+
+/**
+ * @param {Record<string, string | undefined>} values The empty ones are left out.
+ * @returns {string} "?a=1", or "".
+ */
+export function query(values) {
+  const text = String(new URLSearchParams(Object.entries(values).flatMap(([name, v]) => (v ? [[name, v]] : []))));
+  return text && `?${text}`;
+}
+
+/**
+ * Calls a route under /v1/. Rejects with a Failure.
+ * @param {string} method
+ * @param {string} path
+ * @param {string} [body]
+ * @returns {Promise<any>}
+ */
+export async function call(method, path, body) {
+  const used = key;
+  try {
+    return await request(used, method, path, body);
+  } catch (error) {
+    if (error instanceof Failure && error.code === "unauthorized" && key && used === key) {
+      session.dispatchEvent(new Event("refused"));
+    }
+    throw error;
+  }
+}
+
+/**
+ * @param {string} credential
+ * @param {string} method
+ * @param {string} path
+ * @param {string} [body]
+ */
+async function request(credential, method, path, body) {
+  const doubt = method === "GET" ? "" : " This may or may not have been done; trying again is safe.";
+  let response, answer;
+  try {
+    // A header is bytes, and the server compares those of UTF-8.
+    const headers = { Authorization: `Bearer ${String.fromCharCode(...new TextEncoder().encode(credential))}` };
+    response = await fetch(`${base}v1/${path}`, { method, headers, body, signal: AbortSignal.timeout(PATIENCE) });
+    answer = JSON.parse(await response.text(), keepDigits);
+  } catch {
+    // Told below, with whatever did answer.
+  }
+  if (response?.ok && answer) return answer;
+  if (answer?.error?.code === "unavailable") {
+    throw new Failure({ code: "unavailable", message: `Belfry is up, but Redis is not answering it.${doubt}` });
+  }
+  if (answer?.error?.message) throw new Failure(answer.error);
+  const cause = response ? `A proxy answered ${response.status} in its place.` : "Check the network and the node.";
+  throw new Failure({ code: "unreachable", message: `Belfry can’t be reached. ${cause}${doubt}` });
+}
+
+/**
+ * Keeps an integer in a notification's data, such as 9007199254740993, from being shown rounded.
+ * @param {string} _name
+ * @param {unknown} value
+ * @param {{source?: string}} [context]
+ */
+function keepDigits(_name, value, context) {
+  const rounded = typeof value === "number" && Math.abs(value) > Number.MAX_SAFE_INTEGER;
+  return rounded && context ? /** @type {any} */ (JSON).rawJSON(context.source) : value;
+}

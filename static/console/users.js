@@ -1,0 +1,115 @@
+import { call, route } from "./api.js";
+import { details } from "./dialogs.js";
+import { Outcome, card, fill, h, heading, link, name, pill, tiles } from "./elements.js";
+import { counted, moment, number, titleOf } from "./format.js";
+import { input, search } from "./forms.js";
+import { Listing } from "./listing.js";
+import { scheduleList } from "./schedules.js";
+import { Table } from "./table.js";
+
+/** @import { Context } from "./console.js" */
+/** @import { Column } from "./table.js" */
+/** @typedef {{id: string, title?: string, key?: string, sent_at: string, priority: string, state: string}} Traced */
+
+/** @type {Record<string, [tone: Parameters<typeof pill>[0], meaning: string]>} */
+const STATES = {
+  waiting: ["warning", "In the inbox. No client has acknowledged it yet."],
+  delivered: ["good", "A client acknowledged it. It is still unread."],
+  read: ["good", "Marked as read, so it is not replayed."],
+  snoozed: ["accent", "Hidden until its snooze ends, then delivered anew."],
+  replaced: ["plain", "A newer notification with the same key took its place."],
+  removed: ["plain", "Removed by the user or the backend, or retracted."],
+  expired: ["bad", "Its ttl or expires_at passed, so it is no longer delivered."],
+  trimmed: ["bad", "Pushed out by BELFRY_INBOX_MAX or aged out by BELFRY_INBOX_TTL."],
+};
+
+const ABSENCES = [
+  "It went to another id. Ids are compared exactly, letter case too, with the token’s sub.",
+  "It is still scheduled, or its schedule was cancelled.",
+  "It was transient, or went to a topic that this user does not follow. Neither is kept.",
+  "The send was refused, or answered as a duplicate of an earlier id.",
+  "It left the inbox before the last 100 that did, or the user was erased.",
+];
+
+/** @type {Column<Traced>[]} */
+const COLUMNS = [
+  ["Notification", (item) => [titleOf(item), h("small", {}, name(item.id))], "lead"],
+  ["Sent", ({ sent_at, priority }) => [moment(sent_at), h("small", {}, `${priority} priority`)], "wide"],
+  ["State", ({ state }) => [pill(STATES[state]?.[0] ?? "plain", state), h("small", {}, STATES[state]?.[1])], "wide"],
+  ["Actions", (item) => details(item.id, item), "actions"],
+];
+
+/** @param {Context} context */
+export function users({ values: { user = "", find = "" } }) {
+  const top = [
+    heading("Users", "See whether someone is connected, and what became of each notification."),
+    search("users", "Look up", [
+      ["User id", input("user", user, { required: true })],
+      ["Notification id, key or title (optional)", input("find", find)],
+    ]),
+  ];
+  if (!user) return [...top, h("p", "card empty", "Enter a user’s id, as your backend sends it.")];
+
+  const [outcome, result] = [new Outcome(), h("div", "stack")];
+  outcome.say("Loading…");
+  lookUp(user, find).then(
+    ({ verdict, nodes }) => {
+      outcome.say(name(user), ` ${verdict}`);
+      fill(result, ...nodes);
+    },
+    (error) => outcome.fail(error),
+  );
+  return [...top, h("div", "split verdict", outcome.node, link("send", { user }, "Send a test")), result];
+}
+
+/**
+ * @param {string} user
+ * @param {string} find
+ */
+async function lookUp(user, find) {
+  const [{ online, connections, unread }, { follows }] = await Promise.all([
+    call("GET", route`users/${user}`),
+    call("GET", route`users/${user}/inbox/follows`),
+  ]);
+  const trace = traceOf(user, find);
+  trace.load();
+  return {
+    verdict: online
+      ? `is online with ${counted(connections, "connection")}, so new notifications arrive at once.`
+      : "is offline. What is waiting arrives when they next connect.",
+    nodes: [
+      tiles([
+        ["Status", online ? pill("good", "online") : pill("plain", "offline")],
+        ["Connections", number(connections)],
+        ["Unread", number(unread)],
+        ["Follows", number(follows.length)],
+      ]),
+      card("Notifications", trace.node),
+      card("Still scheduled", ...scheduleList({ user }, "No schedule is addressed to this user alone.").nodes),
+      follows.length > 0 && card("Followed topics", h("div", "chips", ...follows.map(name))),
+    ],
+  };
+}
+
+/**
+ * @param {string} user
+ * @param {string} find
+ */
+function traceOf(user, find) {
+  const text = find.toLowerCase();
+  const matches = (/** @type {Traced} */ { id, key, title }) =>
+    [id, key, title].some((value) => value?.toLowerCase().includes(text));
+  const empty = h(
+    "div",
+    "absent",
+    h("strong", {}, find ? "Nothing in this inbox matches." : "This inbox has no record of any notification."),
+    h("p", {}, "If you expected one:"),
+    h("ul", {}, ...ABSENCES.map((reason) => h("li", {}, reason))),
+  );
+  return new Listing(new Table("Notifications", COLUMNS), {
+    path: route`users/${user}/trace`,
+    member: "notifications",
+    empty,
+    matches: find ? matches : undefined,
+  });
+}
