@@ -78,7 +78,7 @@ export class Panel {
       this.#notice,
       this.#scroller,
     );
-    this.node.addEventListener("beforetoggle", ({ newState }) => (newState === "open" ? this.#open() : this.stop()));
+    this.node.addEventListener("beforetoggle", ({ newState }) => (newState === "open" ? this.#open() : this.#close()));
     anchor.popoverTargetElement = this.node;
   }
 
@@ -136,6 +136,12 @@ export class Panel {
     this.#failed = false;
     this.#place();
     this.#show(this.#inbox);
+  }
+
+  #close() {
+    this.stop();
+    // Chromium gives the focus back by itself only to a popover's opener outside a shadow root.
+    if (this.node.matches(":focus-within")) this.#anchor.focus({ preventScroll: true });
   }
 
   /** @param {Inbox} inbox */
