@@ -8,6 +8,9 @@ import { chromium } from "playwright-core";
 
 export const BELFRY = resolve(process.env.BELFRY_BIN ?? fileURLToPath(new URL("../../../bin/belfry", import.meta.url)));
 
+// Ending by a signal would skip the exit handlers, and leave the programs running.
+for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => process.exit(1));
+
 /** Starts a program, and resolves once its output matches `ready`. */
 export async function run(command, args, ready, env = {}) {
   const inherited = Object.entries(process.env).filter(([name]) => !name.startsWith("BELFRY_"));
@@ -51,11 +54,12 @@ export async function startNode(env) {
   return { port: Number(match[1]), url: `http://127.0.0.1:${match[1]}`, stop };
 }
 
+/** Prefers the headless shell: the full browser draws a window of its own for every visitor, which is far slower. */
 export function startChromium() {
-  const candidates = process.env.PATH.split(delimiter).flatMap((dir) =>
-    ["chromium", "chromium-browser", "google-chrome"].map((name) => join(dir, name)),
+  const candidates = ["chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"].flatMap((name) =>
+    process.env.PATH.split(delimiter).map((dir) => join(dir, name)),
   );
   const executablePath = process.env.CHROMIUM || candidates.find((path) => existsSync(path));
   if (!executablePath) throw new Error("no chromium on the PATH: install it, or set CHROMIUM");
-  return chromium.launch({ executablePath });
+  return chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] });
 }
