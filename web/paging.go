@@ -20,10 +20,14 @@ func readQuery(c echo.Context, known ...string) (url.Values, error) {
 	if err != nil {
 		return nil, notification.Invalid("query", "%v; percent-encode its values", err)
 	}
+	remedy := "this route takes none, and reads only its path and JSON body"
+	if len(known) > 0 {
+		remedy = "there are " + strings.Join(known, ", ")
+	}
 	for _, name := range slices.Sorted(maps.Keys(query)) {
 		if !slices.Contains(known, name) {
 			return nil, &notification.Error{Code: notification.UnknownField, Field: name,
-				Message: notification.Quote(name) + " is not a parameter here; there are " + strings.Join(known, ", ")}
+				Message: notification.Quote(name) + " is not a parameter here; " + remedy}
 		}
 		if len(query[name]) > 1 {
 			return nil, notification.Invalid(name, "is given twice")

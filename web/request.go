@@ -13,9 +13,16 @@ import (
 
 const maxBody = 4 << 20
 
-// withBody runs next if the request's body fits in the budget.
+// withBody runs next if the request's body fits in the budget. It refuses a
+// query that a change would ignore, such as ?delay=5m.
 func withBody(c echo.Context, bodies *budget, next echo.HandlerFunc) error {
-	size := c.Request().ContentLength
+	r := c.Request()
+	if r.URL.RawQuery != "" && r.Method != http.MethodGet && c.Path() != "/v1/schedules" {
+		if _, err := readQuery(c); err != nil {
+			return err
+		}
+	}
+	size := r.ContentLength
 	if size > maxBody {
 		return tooLarge("the request is %d bytes; the limit is %d", size, maxBody)
 	}
