@@ -34,3 +34,9 @@ func BadConnect(reason string) *Closure { return &Closure{4400, "bad_connect", r
 
 // BadToken returns the closure for a token that can't be accepted.
 func BadToken(reason string) *Closure { return &Closure{4401, "bad_token", reason} }
+
+// closeLabels are all that a Closure's Label may be.
+var closeLabels = []string{
+	"client", "unavailable", "frame_too_large", "too_many_frames", "expired", "restart",
+	"slow", "no_pong", "revoked", "too_many_connections", "bad_connect", "bad_token",
+}

@@ -29,6 +29,14 @@ func NewMetrics() *Metrics {
 	counters := func(name, help string, labels ...string) *prometheus.CounterVec {
 		return with.NewCounterVec(prometheus.CounterOpts{Name: name, Help: help}, labels)
 	}
+	// A series that begins at 1 hides its first event from increase().
+	counted := func(name, help, label string, values ...string) *prometheus.CounterVec {
+		vec := counters(name, help, label)
+		for _, value := range values {
+			vec.WithLabelValues(value)
+		}
+		return vec
+	}
 	seconds := func(name, help string, least float64) prometheus.Histogram {
 		return with.NewHistogram(prometheus.HistogramOpts{Name: name, Help: help, Buckets: prometheus.ExponentialBuckets(least, 4, 9)})
 	}
@@ -44,9 +52,9 @@ func NewMetrics() *Metrics {
 		replayed:    deliveries.WithLabelValues("replayed"),
 		messages:    deliveries.WithLabelValues("message"),
 		replays:     counters("replays_total", "Replays begun, one for each user's connection.").WithLabelValues(),
-		gaps:        counters("gaps_total", "Gap events sent.", "reason"),
-		closes:      counters("closes_total", "Sockets closed.", "reason"),
-		webhooks:    counters("webhook_calls_total", "Webhook calls made.", "outcome"),
+		gaps:        counted("gaps_total", "Gap events sent.", "reason", gapTrimmed, gapReset, gapTopics),
+		closes:      counted("closes_total", "Sockets closed.", "reason", closeLabels...),
+		webhooks:    counted("webhook_calls_total", "Webhook calls made.", "outcome", "ok", "failed"),
 		scheduleLag: seconds("schedule_lag_seconds", "Time from when a schedule was due until its firing began.", 0.001),
 		redis:       seconds("redis_seconds", "Round trips to Redis, each a pipeline.", 0.0001),
 		redisErrors: counters("redis_errors_total", "Round trips to Redis that got no answer.").WithLabelValues(),

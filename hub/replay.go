@@ -90,6 +90,10 @@ func (c *Conn) sendPage(p *pass, page *queue.Replay) (more bool) {
 		c.push(gapEvent(gapTrimmed))
 	}
 
+	deliveries := c.hub.Metrics.live
+	if p.replay {
+		deliveries = c.hub.Metrics.replayed
+	}
 	for i := range page.Entries {
 		e := &page.Entries[i]
 		for higher := range e.Priority {
@@ -97,9 +101,9 @@ func (c *Conn) sendPage(p *pass, page *queue.Replay) (more bool) {
 		}
 		if p.cursor.Positions[e.Priority] = e.Position; e.Position > p.sent.Positions[e.Priority] {
 			c.push(notificationEvent(e, p.cursor, p.replay, page.Unread))
+			deliveries.Inc()
 		}
 	}
-	c.hub.Metrics.replayed.Add(float64(len(page.Entries)))
 	if page.More {
 		return true
 	}
