@@ -14,6 +14,19 @@ import (
 // ErrBusy means that too many calls are waiting for Redis. Nothing was sent.
 var ErrBusy = errors.New("too many requests are waiting for Redis")
 
+var errUnreplicated = errors.New("too few of Redis's replicas confirmed this")
+
+// Cause says why a call to Redis failed, in words that give away no address.
+func Cause(err error) string {
+	switch {
+	case errors.Is(err, errUnreplicated):
+		return errUnreplicated.Error()
+	case strings.Contains(err.Error(), "OOM command not allowed"): // a script's error wraps it in text
+		return "Redis is out of memory"
+	}
+	return "Redis did not confirm this"
+}
+
 // Each kind of work has its own lane, so that none waits behind another.
 type laneKind int
 
@@ -152,7 +165,7 @@ func (l *lane) waitForReplicas(ctx context.Context, pipe redis.Pipeliner, near s
 	return func() error {
 		have, err := wait.Int()
 		if err == nil && have < want {
-			err = fmt.Errorf("only %d of %d replicas have the write", have, want)
+			err = fmt.Errorf("%w: %d of %d have it", errUnreplicated, have, want)
 		}
 		return errors.Join(fence.Err(), err)
 	}

@@ -80,7 +80,7 @@ func classify(err error) (int, *notification.Error) {
 	case errors.Is(err, queue.ErrBusy):
 		f = &failure{http.StatusServiceUnavailable, "overloaded", err.Error() + "; retry shortly"}
 	default:
-		f = &failure{http.StatusServiceUnavailable, "unavailable", "Redis did not confirm this, so the outcome is unknown; a retry with your own id is safe"}
+		f = &failure{http.StatusServiceUnavailable, "unavailable", queue.Cause(err) + ", so the outcome is unknown; a retry with your own id is safe"}
 	}
 	return f.status, &notification.Error{Code: f.code, Message: f.message}
 }
