@@ -1,0 +1,164 @@
+package client
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/coder/websocket"
+	"github.com/golang-jwt/jwt/v5"
+)
+
+// Acknowledgements within this time go as one.
+const ackDelay = 50 * time.Millisecond
+
+// A connection is one WebSocket of a listener. All but its reader runs on the goroutine of Listen.
+type connection struct {
+	*listener
+	*socket
+	token   string
+	ackDue  <-chan time.Time // nil while there is nothing to acknowledge
+	renewal <-chan time.Time
+	pending int // patterns that have yet to be confirmed
+}
+
+// connect opens a connection and handles its events until it fails or ctx ends.
+func (l *listener) connect(ctx context.Context) error {
+	token, err := l.token(ctx)
+	if err != nil {
+		return err
+	}
+	s, err := l.dial(ctx)
+	if err != nil {
+		return err
+	}
+	c := &connection{listener: l, socket: s, token: token, renewal: renewalOf(token)}
+	defer func() {
+		c.ack()
+		c.close()
+	}()
+	c.write(object{"type": "connect", "token": token, "cursor": l.Cursor})
+
+	for err == nil {
+		select {
+		case <-ctx.Done():
+			err = ctx.Err()
+		case <-c.ackDue:
+			c.ack()
+		case <-c.renewal:
+			c.renew(ctx)
+		case events, open := <-c.frames:
+			if !open {
+				return c.closure(c.err)
+			}
+			for i := 0; i < len(events) && err == nil && ctx.Err() == nil; i++ {
+				err = c.receive(events[i])
+			}
+		}
+	}
+	return err
+}
+
+func (c *connection) receive(raw json.RawMessage) error {
+	var e struct {
+		Event
+		Ping          float64
+		Ref           string // a subscription's is its pattern
+		Code, Message string
+	}
+	if json.Unmarshal(raw, &e) != nil {
+		return c.unexpected(0, "sent an event that is not Belfry's")
+	}
+	e.Raw = raw
+	switch e.Type {
+	case "ping":
+		return nil
+	case "ok":
+		return c.confirm(e.Ref)
+	case "error":
+		if pattern := cmp.Or(e.Pattern, e.Ref); pattern != "" {
+			return &Error{Code: e.Code, Field: "pattern", Message: fmt.Sprintf("subscribe to %q: %s", pattern, e.Message)}
+		}
+		c.OnError(&Error{Code: e.Code, Message: e.Message}) // of an ack or a refresh; the next may work
+		return nil
+	case EventConnected:
+		c.expectPings(time.Duration(e.Ping * float64(time.Second)))
+		c.refused = false
+		for _, pattern := range slices.Compact(slices.Sorted(slices.Values(c.Patterns))) {
+			c.pending++
+			c.write(object{"type": "subscribe", "ref": pattern, "pattern": pattern})
+		}
+	case EventSynced:
+		c.failures = 0
+	}
+	err := c.emit(e.Event)
+	if err == nil && e.Cursor != "" && c.ackDue == nil && !c.NoAck {
+		c.ackDue = time.After(ackDelay)
+	}
+	return err
+}
+
+func (c *connection) confirm(pattern string) error {
+	err := c.emit(Event{Type: EventSubscribed, Pattern: pattern})
+	if c.pending--; c.pending > 0 || err != nil {
+		return err
+	}
+	if c.failures = 0; c.subscribed {
+		return c.emit(Event{Type: EventGap, Reason: "topics"})
+	}
+	c.subscribed = true
+	return nil
+}
+
+func (c *connection) ack() {
+	if c.ackDue != nil {
+		c.ackDue = nil
+		c.write(object{"type": "ack", "cursor": c.Cursor})
+	}
+}
+
+// renew replaces the token on the open connection, so that no topic message is missed.
+func (c *connection) renew(ctx context.Context) {
+	if token, err := c.listener.token(ctx); err != nil {
+		c.OnError(err)
+	} else if token != c.token {
+		c.token = token
+		c.write(object{"type": "refresh", "token": token})
+	}
+	c.renewal = renewalOf(c.token)
+}
+
+// renewalOf signals when three quarters of what is left of a token's life have passed.
+func renewalOf(token string) <-chan time.Time {
+	claims := jwt.MapClaims{}
+	_, _, _ = jwt.NewParser().ParseUnverified(token, claims) // the node says what is wrong with it
+	expires, _ := claims.GetExpirationTime()
+	if expires == nil || time.Until(expires.Time) < 0 {
+		return nil
+	}
+	return time.After(max(time.Until(expires.Time)/4*3, 250*time.Millisecond))
+}
+
+var errRevoked = errors.New("revoked")
+
+// closure says why the socket closed, in a way that tells Listen what to do.
+func (c *connection) closure(err error) error {
+	closed, ok := errors.AsType[websocket.CloseError](err)
+	if !ok {
+		return c.unreachable(err)
+	}
+	e := &Error{Code: "unavailable", Message: cmp.Or(closed.Reason, "the node closed the connection"), cause: err}
+	switch closed.Code {
+	case 4403:
+		e.Code, e.cause = "unauthorized", errRevoked
+	case 4401, 4419:
+		e.Code = "unauthorized"
+	case 4400, websocket.StatusMessageTooBig:
+		e.Code = "invalid_frame"
+	}
+	return e
+}

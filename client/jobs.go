@@ -1,0 +1,62 @@
+package client
+
+import (
+	"context"
+	"time"
+)
+
+// A Job is a notification that was sent to a queue.
+type Job struct {
+	Received
+	Attempt int    `json:"attempt"`           // from 1
+	Receipt string `json:"receipt,omitempty"` // holds the job while its lease lasts
+	Reason  string `json:"reason,omitempty"`  // of a dead job: why its last attempt failed
+}
+
+// ClaimOptions are all optional.
+type ClaimOptions struct {
+	Wait  time.Duration // for a job, if none is ready; at most 1m
+	Lease time.Duration // default 1m, at most 12h
+	Max   int           // default 1, at most 1,000
+}
+
+// Claim leases jobs, highest priority first and then oldest. Jobs whose answer
+// is lost on the way are offered again when their lease ends. Most workers want
+// [Client.Work], which does this and the three calls that follow.
+func (c *Client) Claim(ctx context.Context, queue string, opts ClaimOptions) ([]Job, error) {
+	r := to("POST /v1/queues/{queue}/claim", queue).with(struct {
+		Wait  duration `json:"wait,omitempty"`
+		Lease duration `json:"lease,omitempty"`
+		Max   int      `json:"max,omitempty"`
+	}{duration(opts.Wait), duration(opts.Lease), opts.Max})
+	r.blocks = max(opts.Wait, 0)
+	answer, err := call[struct{ Jobs []Job }](ctx, c, r)
+	return answer.Jobs, err
+}
+
+// Complete deletes jobs that are done. It returns the receipts that no longer
+// held their job: the lease had ended, or an attempt whose answer was lost had
+// already completed it.
+func (c *Client) Complete(ctx context.Context, queue string, receipts ...string) (stale []string, err error) {
+	return c.settle(ctx, "complete", queue, receipts, object{})
+}
+
+// Retry gives jobs back, to be offered again after delay, or to be dead if they
+// are out of attempts. It returns stale receipts as [Client.Complete] does.
+func (c *Client) Retry(ctx context.Context, queue string, delay time.Duration, reason string, receipts ...string) (stale []string, err error) {
+	return c.settle(ctx, "retry", queue, receipts, object{"delay": duration(delay), "reason": reason})
+}
+
+// Extend makes leases end a given time from now, and returns the receipts whose lease had ended.
+func (c *Client) Extend(ctx context.Context, queue string, lease time.Duration, receipts ...string) (stale []string, err error) {
+	return c.settle(ctx, "extend", queue, receipts, object{"lease": duration(lease)})
+}
+
+func (c *Client) settle(ctx context.Context, verb, queue string, receipts []string, body object) ([]string, error) {
+	if len(receipts) == 0 {
+		return nil, nil
+	}
+	body["receipts"] = receipts
+	answer, err := call[struct{ Stale []string }](ctx, c, to("POST /v1/queues/{queue}/"+verb, queue).with(body))
+	return answer.Stale, err
+}

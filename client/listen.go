@@ -1,0 +1,140 @@
+package client
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+)
+
+// EventType says what an [Event] is. Ignore those that you don't know.
+type EventType string
+
+// The types of event, and the fields that each one sets.
+const (
+	EventConnected    EventType = "connected"    // User; first on each connection
+	EventSubscribed   EventType = "subscribed"   // Pattern, which is now in force
+	EventNotification EventType = "notification" // Received, Cursor, and Replayed or Unread
+	EventSynced       EventType = "synced"       // Cursor, Unread; the replay is complete
+	EventMessage      EventType = "message"      // Received, from a topic or transient
+	EventGap          EventType = "gap"          // Reason; something may have been lost
+	EventChanged      EventType = "changed"      // Change, IDs or All, Unread
+)
+
+// An Event is something that a listener is told.
+type Event struct {
+	Type EventType `json:"type"`
+	Received
+	Cursor   string   `json:"cursor,omitempty"`
+	Unread   int      `json:"unread,omitempty"`
+	Replayed bool     `json:"replayed,omitempty"`
+	Pattern  string   `json:"pattern,omitempty"`
+	Reason   string   `json:"reason,omitempty"` // trimmed, reset or topics
+	Change   string   `json:"change,omitempty"` // read, unread, snoozed or removed
+	IDs      []string `json:"ids,omitempty"`
+	All      bool     `json:"all,omitempty"`
+
+	Raw json.RawMessage `json:"-"` // the whole event, with any newer fields
+}
+
+// ListenOptions say whom to listen as, and to what.
+type ListenOptions struct {
+	// Token names the user. Without it the listener is a guest, who has only public topics.
+	Token TokenSource
+	// Patterns are the topics to subscribe to. What is sent to them between two
+	// connections is missed, and a gap with the reason "topics" then says so.
+	Patterns []string
+	// Cursor, saved from an earlier event, is where to resume. Without it, the
+	// replay is of what the user has not acknowledged.
+	Cursor string
+	// NoAck leaves notifications unacknowledged, so that watching a user changes nothing for them.
+	NoAck bool
+	// OnError is told why each connection failed, before the next is tried. The default logs it with slog.
+	OnError func(error)
+}
+
+// Listen calls handle with each event, one at a time and in order, until ctx
+// ends. It reconnects by itself, resumes after the last event handled, and
+// renews the token. A notification is acknowledged once handle has returned nil.
+//
+// It returns nil if ctx ended; or handle's error, leaving that notification to
+// be replayed; or an error that waiting can't mend, such as [ErrUnauthorized]
+// for two refused tokens in a row, or [ErrForbidden] for a pattern.
+func (c *Client) Listen(ctx context.Context, opts ListenOptions, handle func(Event) error) error {
+	if slices.Contains(opts.Patterns, "") {
+		return invalid("pattern", "is empty")
+	}
+	l := listener{Client: c, ListenOptions: opts, handle: handle}
+	if l.OnError == nil {
+		l.OnError = logError
+	}
+	for {
+		err := l.connect(ctx)
+		if stop, ok := errors.AsType[handlerError](err); ok {
+			return stop.error
+		}
+		if ctx.Err() != nil {
+			return nil
+		}
+		l.failures++
+		wait := backoff(l.failures)
+		switch refused := errors.Is(err, ErrUnauthorized); {
+		case refused && !l.refused && l.Token != nil:
+			l.refused = true
+			if errors.Is(err, errRevoked) {
+				wait += time.Second // a token from the very second of the revoke is refused too
+			}
+		case errors.Is(err, ErrUnavailable):
+			l.OnError(err)
+		default:
+			return err
+		}
+		if !sleep(ctx, wait) {
+			return nil
+		}
+	}
+}
+
+// A listener is what lasts from one connection to the next. Its Cursor moves on.
+type listener struct {
+	*Client
+	ListenOptions
+	handle func(Event) error
+
+	failures   int  // in a row
+	refused    bool // the last token was
+	subscribed bool // on some connection, so the next one has a gap
+}
+
+// handlerError keeps an error of the handler's from being taken for the connection's.
+type handlerError struct{ error }
+
+func (l *listener) token(ctx context.Context) (string, error) {
+	if l.Token == nil {
+		return "", nil
+	}
+	token, err := l.Token(ctx)
+	if err == nil && token == "" {
+		err = invalid("token", "is empty")
+	}
+	if err != nil && !errors.Is(err, ErrInvalid) { // its issuer may be down for a while
+		err = &Error{Code: codeUnreachable, Message: fmt.Sprintf("no token: %v", err), cause: err}
+	}
+	return token, err
+}
+
+// emit gives an event to the handler, and then moves the cursor past it.
+func (l *listener) emit(e Event) error {
+	if e.Raw == nil {
+		e.Raw, _ = encode(e) // one of the client's own, with nothing but text in it
+	}
+	if err := l.handle(e); err != nil {
+		return handlerError{err}
+	}
+	if e.Cursor != "" {
+		l.Cursor = e.Cursor
+	}
+	return nil
+}

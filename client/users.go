@@ -1,0 +1,83 @@
+package client
+
+import (
+	"context"
+	"iter"
+	"time"
+)
+
+// A User is what all nodes together know of one user.
+type User struct {
+	Online      bool `json:"online"`
+	Connections int  `json:"connections"`
+	Unread      int  `json:"unread"`
+}
+
+// A Topic is the audience of one topic, across all nodes.
+type Topic struct {
+	Listeners int `json:"listeners"`
+	Followers int `json:"followers"`
+}
+
+// A TraceItem says what became of a notification. Of one that has left the
+// inbox, little more than ID, Title and SentAt is kept.
+type TraceItem struct {
+	Received
+	// State is waiting, delivered, read, snoozed, replaced, removed, expired or trimmed.
+	State string `json:"state"`
+}
+
+// Stats are the figures of every node that answered.
+type Stats struct {
+	At    time.Time   `json:"at"` // by the clock of the node that was asked
+	Nodes []NodeStats `json:"nodes"`
+}
+
+// NodeStats are one node's figures. The counters run from StartedAt.
+type NodeStats struct {
+	Node        string    `json:"node"`
+	StartedAt   time.Time `json:"started_at"`
+	Connections int       `json:"connections"`
+	Users       int       `json:"users"`
+	Sends       int64     `json:"sends"`
+	Deliveries  int64     `json:"deliveries"`
+	Gaps        int64     `json:"gaps"`
+	Firings     int64     `json:"firings"`
+	FiringLag   float64   `json:"firing_lag"` // in seconds, summed over the firings
+}
+
+// User returns a user's presence and unread count.
+func (c *Client) User(ctx context.Context, user string) (User, error) {
+	return call[User](ctx, c, to("GET /v1/users/{user}", user))
+}
+
+// Topic counts a topic's listeners and followers.
+func (c *Client) Topic(ctx context.Context, topic string) (Topic, error) {
+	return call[Topic](ctx, c, to("GET /v1/topics/{topic}", topic))
+}
+
+// Trace lists what became of a user's notifications, newest first.
+func (c *Client) Trace(ctx context.Context, user string) iter.Seq2[TraceItem, error] {
+	return list[TraceItem](ctx, c, to("GET /v1/users/{user}/trace", user), "notifications")
+}
+
+// Revoke closes a user's connections and refuses the tokens issued so far. A
+// token that is signed after it returns works.
+func (c *Client) Revoke(ctx context.Context, user string) error {
+	return c.do(ctx, to("POST /v1/users/{user}/revoke", user))
+}
+
+// Erase revokes a user, and deletes the inbox, follows and schedules.
+func (c *Client) Erase(ctx context.Context, user string) error {
+	return c.do(ctx, to("DELETE /v1/users/{user}", user))
+}
+
+// Stats returns the nodes' figures.
+func (c *Client) Stats(ctx context.Context) (Stats, error) {
+	return call[Stats](ctx, c, to("GET /v1/stats"))
+}
+
+// Ready returns nil if the node reaches Redis and is not shutting down.
+func (c *Client) Ready(ctx context.Context) error {
+	return c.do(ctx, to("GET /readyz"))
+}
