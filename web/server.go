@@ -65,6 +65,7 @@ func (s *server) route(e *echo.Echo) {
 	e.GET("/healthz", func(c echo.Context) error { return answer(c, http.StatusOK, object{"status": "ok"}) })
 	e.GET("/readyz", s.ready)
 	e.GET("/static/:file", serveModule)
+	e.GET("/openapi.json", serveOpenAPI)
 	e.GET("/v1/ws", s.upgrade)
 	if s.Console {
 		s.routeConsole(e)

@@ -1,0 +1,99 @@
+# Every error has one shape. Each status narrows down its codes.
+components:
+  schemas:
+    Error:
+      type: object
+      required: [error]
+      properties:
+        error: {$ref: "#/components/schemas/Problem"}
+    Problem:
+      type: object
+      required: [code, message]
+      properties:
+        code: {type: string, description: For programs.}
+        message: {type: string, minLength: 1, description: "For people: the cause, and often the remedy."}
+        field:
+          type: string
+          description: The field, parameter or header at fault. A nested field is written as `fallback.after`.
+
+  responses:
+    BadRequest:
+      description: The request is malformed, and nothing was done.
+      content:
+        application/json:
+          schema:
+            $ref: "#/components/schemas/Error"
+            properties: {error: {properties: {code: {enum: [invalid_json, invalid_field, unknown_field, incomplete_body, not_websocket]}}}}
+          example:
+            error: {code: invalid_field, field: delay, message: 'delay: "soon" is not a duration such as 30m'}
+    Unauthorized:
+      description: The credential is missing, wrong or of the other kind. After `expired` or `revoked`, get a new token.
+      headers:
+        WWW-Authenticate: {required: true, schema: {type: string, const: Bearer}}
+      content:
+        application/json:
+          schema:
+            $ref: "#/components/schemas/Error"
+            properties: {error: {properties: {code: {enum: [unauthorized, bad_token, expired, revoked]}}}}
+          example:
+            error: {code: unauthorized, message: the API key is wrong}
+    Forbidden:
+      description: The token does not grant the topic, or the page's origin is not allowed.
+      content:
+        application/json:
+          schema:
+            $ref: "#/components/schemas/Error"
+            properties: {error: {properties: {code: {enum: [forbidden, forbidden_origin]}}}}
+          example:
+            error: {code: forbidden, message: the token does not grant the topic "orders.7"}
+    NotFound:
+      description: There is no such thing.
+      content:
+        application/json:
+          schema:
+            $ref: "#/components/schemas/Error"
+            properties: {error: {properties: {code: {enum: [not_found]}}}}
+          example:
+            error: {code: not_found, message: no schedule of that name is waiting}
+    AlreadyFired:
+      description: A one-off schedule has been or is being delivered. This answer repeats for 24 hours.
+      content:
+        application/json:
+          schema:
+            $ref: "#/components/schemas/Error"
+            properties: {error: {properties: {code: {enum: [already_fired]}}}}
+          example:
+            error: {code: already_fired, message: the schedule has been or is being delivered}
+    Limit:
+      description: A user may follow 256 topics, and have 100 notifications snoozed.
+      content:
+        application/json:
+          schema:
+            $ref: "#/components/schemas/Error"
+            properties: {error: {properties: {code: {enum: [limit]}}}}
+    TooLarge:
+      description: A notification is over 64 KiB, or the request over 4 MiB.
+      content:
+        application/json:
+          schema:
+            $ref: "#/components/schemas/Error"
+            properties: {error: {properties: {code: {enum: [too_large]}}}}
+          example:
+            error: {code: too_large, message: the notification is 70000 bytes; the limit is 65536}
+    RateLimited:
+      description: The user has made more than 100 requests to this node within a second.
+      headers: &retry
+        Retry-After: {required: true, description: Seconds to wait., schema: {type: integer, minimum: 1, maximum: 5}}
+      content:
+        application/json:
+          schema:
+            $ref: "#/components/schemas/Error"
+            properties: {error: {properties: {code: {enum: [rate_limited]}}}}
+    Unavailable:
+      description: Redis did not confirm, or the node is full or shutting down. The outcome is unknown; a retry with your own `id` is safe.
+      headers: *retry
+      content:
+        application/json:
+          schema:
+            $ref: "#/components/schemas/Error"
+            properties: {error: {properties: {code: {enum: [unavailable, overloaded, draining]}}}}

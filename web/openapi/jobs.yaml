@@ -1,0 +1,120 @@
+# What a worker calls, and what Belfry calls when it is the worker.
+paths:
+  /v1/queues/{queue}/claim:
+    post:
+      <<: &onQueue
+        tags: [queues]
+        parameters:
+          - $ref: "#/components/parameters/queue"
+      operationId: claim
+      summary: Take jobs, waiting for one if need be
+      description: A job whose lease runs out is offered again.
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              properties:
+                wait: {$ref: "#/components/schemas/Duration", default: 0, description: At most 1m.}
+                lease: &lease {$ref: "#/components/schemas/Duration", default: 1m, description: From 1ms to 12h.}
+                max: {$ref: "#/components/schemas/Count", default: 1}
+            example: {wait: 1s, lease: 1m, max: 10}
+      responses:
+        "200":
+          description: Highest priority first, then oldest. Empty if none came in time.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [jobs]
+                properties:
+                  jobs: {type: array, maxItems: 1000, items: {$ref: "#/components/schemas/Job"}}
+
+  /v1/queues/{queue}/complete:
+    post:
+      <<: &settle
+        <<: *onQueue
+        responses:
+          "200": {$ref: "#/components/responses/Stale"}
+      operationId: complete
+      summary: Finish jobs
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              required: [receipts]
+              properties:
+                receipts: &receipts {type: array, maxItems: 1000, items: {type: string}}
+            example: {receipts: [2018050112000000-1-KQ3ZP7M2XA]}
+
+  /v1/queues/{queue}/retry:
+    post:
+      <<: *settle
+      operationId: retry
+      summary: Give jobs back for another attempt
+      description: A job that is out of attempts becomes dead.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              required: [receipts]
+              properties:
+                receipts: *receipts
+                delay: {$ref: "#/components/schemas/Duration", description: By default a backoff that grows with each attempt.}
+                reason: {type: string, description: "The first 1,000 characters are kept, to show if the job dies."}
+            example: {receipts: [2018050112000000-1-KQ3ZP7M2XA], delay: 30s, reason: the mail server is busy}
+
+  /v1/queues/{queue}/extend:
+    post:
+      <<: *settle
+      operationId: extend
+      summary: Renew leases, counted from now
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              required: [receipts]
+              properties:
+                receipts: *receipts
+                lease: *lease
+            example: {receipts: [2018050112000000-1-KQ3ZP7M2XA], lease: 5m}
+
+webhooks:
+  job:
+    post:
+      operationId: receiveJob
+      tags: [queues]
+      summary: A job of a queue that has a webhook
+      description: Signed as the Standard Webhooks specification says. Answer within 10 s. Redirects are not followed.
+      security: []
+      parameters:
+        - {name: webhook-id, in: header, required: true, description: "The job's id, percent-encoded.", schema: {type: string}}
+        - {name: webhook-timestamp, in: header, required: true, description: Unix seconds., schema: {type: integer}}
+        - {name: webhook-signature, in: header, required: true, schema: {type: string, pattern: "^v1,"}}
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/WebhookJob"}
+      responses:
+        2XX: {description: The job is complete.}
+        default: {description: The job is retried after a backoff.}
+
+components:
+  responses:
+    Stale:
+      description: The receipts that no longer hold their job. The others took effect.
+      content:
+        application/json:
+          schema: {type: object, required: [stale], properties: {stale: {type: array, items: {type: string}}}}
+          example: {stale: []}

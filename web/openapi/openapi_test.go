@@ -1,0 +1,44 @@
+package openapi
+
+import (
+	"testing"
+
+	"github.com/getkin/kin-openapi/openapi3"
+)
+
+func load(t *testing.T) *openapi3.T {
+	t.Helper()
+	text, err := JSON()
+	if err != nil {
+		t.Fatal(err)
+	}
+	document, err := openapi3.NewLoader().LoadFromData(text)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return document
+}
+
+func TestDocumentAndItsExamplesAreValid(t *testing.T) {
+	document := load(t)
+	if err := document.Validate(t.Context()); err != nil || !document.IsOpenAPI31OrLater() {
+		t.Fatal(document.OpenAPI, err)
+	}
+}
+
+func TestEveryRequestBodyIsClosedAndHasAnExample(t *testing.T) {
+	for path, item := range load(t).Paths.Map() {
+		for method, operation := range item.Operations() {
+			if operation.RequestBody == nil {
+				continue
+			}
+			content := operation.RequestBody.Value.Content["application/json"]
+			if open := content.Schema.Value.AdditionalProperties.Has; open == nil || *open {
+				t.Errorf("%s %s allows unknown fields", method, path)
+			}
+			if content.Example == nil && len(content.Examples) == 0 {
+				t.Errorf("%s %s has no example", method, path)
+			}
+		}
+	}
+}

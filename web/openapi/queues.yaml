@@ -1,0 +1,140 @@
+paths:
+  /v1/queues:
+    get:
+      operationId: listQueues
+      tags: [queues]
+      summary: List the queues by name
+      parameters:
+        - $ref: "#/components/parameters/limit"
+        - $ref: "#/components/parameters/page"
+      responses:
+        "200":
+          description: A page of queues.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [queues]
+                properties:
+                  queues: {type: array, maxItems: 100, items: {$ref: "#/components/schemas/Queue"}}
+                  next: {$ref: "#/components/schemas/Next"}
+
+  /v1/queues/{queue}:
+    parameters: &queue
+      - $ref: "#/components/parameters/queue"
+    get:
+      operationId: getQueue
+      tags: [queues]
+      summary: Get a queue's depth and settings
+      responses: &described
+        "200":
+          description: The queue. One that was never used is empty.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Queue"}
+              example: {queue: email, ready: 12, leased: 3, delayed: 0, dead: 1, overflowed: 0, oldest_age: 4.2, max_attempts: 10}
+    put:
+      operationId: putQueue
+      tags: [queues]
+      summary: Replace a queue's settings
+      description: What is left out returns to its default. A queue works without this call.
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              properties:
+                max_attempts: {$ref: "#/components/schemas/Count", default: 10}
+                webhook:
+                  description: Makes Belfry the worker, which POSTs each job.
+                  type: object
+                  additionalProperties: false
+                  required: [url, secret]
+                  properties:
+                    url: {type: string, description: Its host must be in `BELFRY_WEBHOOK_HOSTS`.}
+                    secret: {type: string, writeOnly: true, description: "`whsec_` and then 24 to 64 bytes in base64."}
+                    concurrency: {$ref: "#/components/schemas/Count", default: 8, description: "Calls at a time, from all nodes."}
+            example: {max_attempts: 5}
+      responses: *described
+    delete:
+      operationId: deleteQueue
+      tags: [queues]
+      summary: Delete a queue with its jobs, settings and schedules
+      responses:
+        "200":
+          description: Done.
+          content:
+            application/json:
+              schema: {type: object, required: [status], properties: {status: {type: string, const: deleted}}}
+
+  /v1/queues/{queue}/dead:
+    parameters: *queue
+    get:
+      operationId: listDead
+      tags: [queues]
+      summary: List the jobs that are out of attempts
+      parameters:
+        - $ref: "#/components/parameters/limit"
+        - $ref: "#/components/parameters/page"
+      responses:
+        "200":
+          description: A page of dead jobs.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [jobs]
+                properties:
+                  jobs: {type: array, maxItems: 100, items: {$ref: "#/components/schemas/DeadJob"}}
+                  next: {$ref: "#/components/schemas/Next"}
+    delete:
+      operationId: dropDead
+      tags: [queues]
+      summary: Drop all dead jobs
+      responses:
+        "200":
+          description: How many were dropped.
+          content:
+            application/json:
+              schema: {type: object, required: [dropped], properties: {dropped: {$ref: "#/components/schemas/Tally"}}}
+
+  /v1/queues/{queue}/redrive:
+    parameters: *queue
+    post: &redrive
+      operationId: redrive
+      tags: [queues]
+      summary: Put all dead jobs back
+      responses:
+        "200":
+          description: How many are ready again.
+          content:
+            application/json:
+              schema: {type: object, required: [redriven], properties: {redriven: {$ref: "#/components/schemas/Tally"}}}
+  /v1/queues/{queue}/dead/redrive:
+    parameters: *queue
+    post:
+      <<: *redrive
+      operationId: redriveDead
+      description: The same as `/v1/queues/{queue}/redrive`.
+
+components:
+  schemas:
+    Queue:
+      type: object
+      required: [queue, ready, leased, delayed, dead, overflowed, oldest_age, max_attempts]
+      properties:
+        queue: {$ref: "#/components/schemas/Word"}
+        ready: {$ref: "#/components/schemas/Tally"}
+        leased: {$ref: "#/components/schemas/Tally"}
+        delayed: {$ref: "#/components/schemas/Tally"}
+        dead: {$ref: "#/components/schemas/Tally"}
+        overflowed: {$ref: "#/components/schemas/Tally", description: "Dead jobs that were dropped, since 10,000 are kept."}
+        oldest_age: {type: number, minimum: 0, description: Seconds that the oldest ready job has waited.}
+        max_attempts: {type: integer, minimum: 1, maximum: 1000}
+        webhook:
+          type: object
+          required: [url, concurrency]
+          properties:
+            url: {type: string}
+            concurrency: {type: integer, minimum: 1, maximum: 1000}

@@ -1,0 +1,106 @@
+paths:
+  /v1/notifications:
+    post:
+      operationId: send
+      tags: [sending]
+      summary: Send a notification, now or later
+      parameters:
+        - $ref: "#/components/parameters/idempotencyKey"
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/Notification"}
+            examples:
+              user:
+                value: {user: "42", title: Order shipped, url: /orders/7, data: {order: 7}}
+              topic:
+                value: {topic: orders.7, kind: order.moved, data: {city: Lyon}}
+              job:
+                value: {queue: email, id: receipt-7, data: {order: 7}}
+              later:
+                value: {users: ["42", "43"], title: The meeting starts, priority: high, delay: 30m, ttl: 1h}
+              fallback:
+                value: {user: "42", title: Invoice due, key: invoice-7, fallback: {after: 5m, queue: email}}
+      responses:
+        "202":
+          description: Redis has it.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Accepted"}
+              example: {id: 0194d3f2-7c1e-7a40-9b1d-52c0e8a6f311}
+
+  /v1/notifications/batch:
+    post:
+      operationId: sendBatch
+      tags: [sending]
+      summary: Send up to 1,000 notifications
+      description: >-
+        A bad item gets an error in its place, and the others are sent. Items for one user keep
+        their order. A batch may have 10,000 recipients in all. It takes no `Idempotency-Key`; give each item an `id`.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              required: [notifications]
+              properties:
+                notifications: {type: array, maxItems: 1000, items: {$ref: "#/components/schemas/Notification"}}
+            example:
+              notifications: [{user: "42", title: Order packed}, {user: "42", title: Order shipped}]
+      responses:
+        "202":
+          description: One result for each item, in order.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [results]
+                properties:
+                  results:
+                    type: array
+                    items:
+                      oneOf:
+                        - $ref: "#/components/schemas/Accepted"
+                        - $ref: "#/components/schemas/Error"
+
+  /v1/retractions:
+    post:
+      operationId: retract
+      tags: [sending]
+      summary: Remove from inboxes what has a key
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              required: [key]
+              properties:
+                key: {$ref: "#/components/schemas/NameOrInteger"}
+                user: {$ref: "#/components/schemas/NameOrInteger"}
+                users: {$ref: "#/components/schemas/Names", minItems: 1}
+                topic: {$ref: "#/components/schemas/WordOrInteger", description: Stands for its followers.}
+              oneOf: [{required: [user]}, {required: [users]}, {required: [topic]}]
+            example: {user: "42", key: invoice-7}
+      responses:
+        "202":
+          description: Done for users, and begun for a topic's followers.
+          content:
+            application/json:
+              schema: {type: object, required: [status], properties: {status: {type: string, const: accepted}}}
+
+components:
+  schemas:
+    Accepted:
+      type: object
+      required: [id]
+      properties:
+        id: {$ref: "#/components/schemas/Name"}
+        duplicate: {type: boolean, const: true, description: Every recipient had this id already.}
+        schedule: {$ref: "#/components/schemas/Name", description: "If it waits: the name by which to cancel it."}
+        at: {$ref: "#/components/schemas/Timestamp", description: "If it waits: when it is due."}
+      dependentRequired: {schedule: [at], at: [schedule]}

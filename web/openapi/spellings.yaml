@@ -1,0 +1,69 @@
+# The values that requests and answers are made of.
+components:
+  schemas:
+    Name:
+      description: A user id, id, key or schedule name, compared exactly. Up to 255 bytes, without control characters.
+      type: string
+      minLength: 1
+      maxLength: 255
+      pattern: '^[^\x00-\x1f\x7f-\x9f]*$'
+      not: {enum: [".", ".."]}
+    Word:
+      description: A topic's or a queue's name. Up to 255 bytes, without spaces, control characters or `* ? [ ] \`.
+      type: string
+      minLength: 1
+      maxLength: 255
+      pattern: '^[^\x00-\x20\x7f-\xa0*?\[\]\\]*$'
+      not: {enum: [".", ".."]}
+    NameOrInteger:
+      description: An integer stands for its digits.
+      anyOf:
+        - $ref: "#/components/schemas/Name"
+        - type: integer
+    WordOrInteger:
+      description: An integer stands for its digits.
+      anyOf:
+        - $ref: "#/components/schemas/Word"
+        - type: integer
+    Names:
+      type: array
+      maxItems: 1000
+      items: {$ref: "#/components/schemas/NameOrInteger"}
+    Count:
+      description: A whole number from 1 to 1,000, or its digits as text.
+      anyOf:
+        - {type: integer, minimum: 1, maximum: 1000}
+        - {type: string, pattern: '^\s*\+?0*([1-9]\d{0,2}|1000)(\.0)?\s*$'}
+    Duration:
+      description: Seconds, or text with the units `ms`, `s`, `m`, `h` and `d`. At most 5 years.
+      anyOf:
+        - {type: number, minimum: 0, maximum: 157852800}
+        - {type: string, pattern: '^\s*[-+]?\.?\d'}
+      examples: [90, 250ms, 1h30m, 2d]
+    Time:
+      description: RFC 3339 with an offset, where a space may stand for the `T`; or Unix seconds. At most 5 years ahead.
+      anyOf:
+        - {type: string, pattern: '^\s*\d'}
+        - {type: number, minimum: 0, exclusiveMaximum: 100000000000}
+      examples: ["2027-03-14T09:00:00+01:00", 1805011200]
+    Timestamp:
+      description: RFC 3339 in UTC.
+      type: string
+      format: date-time
+      pattern: Z$
+      examples: ["2027-03-14T08:00:00.250Z"]
+    Priority:
+      description: Orders a replay and the jobs of a claim.
+      type: string
+      enum: [high, normal, low]
+    Cursor:
+      description: A place in an inbox. Opaque and URL-safe.
+      type: string
+      pattern: '^[\w.~-]+$'
+    Next:
+      description: Pass it as `page`. Absent on the last page.
+      type: string
+      minLength: 1
+    Tally:
+      type: integer
+      minimum: 0

@@ -1,0 +1,90 @@
+paths:
+  /v1/users/{user}:
+    parameters:
+      - $ref: "#/components/parameters/user"
+    get:
+      operationId: getUser
+      tags: [users]
+      summary: See whether a user is online, on any node
+      responses:
+        "200":
+          description: Any id has an answer, since users need no creating.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [online, connections, unread]
+                properties:
+                  online: {type: boolean}
+                  connections: {$ref: "#/components/schemas/Tally"}
+                  unread: {$ref: "#/components/schemas/Tally"}
+              example: {online: true, connections: 2, unread: 3}
+    delete:
+      operationId: eraseUser
+      tags: [users]
+      summary: Revoke a user, and erase the inbox, follows and schedules
+      description: A timestamp remains, and so do jobs that are already on queues.
+      responses:
+        "200":
+          description: Done.
+          content:
+            application/json:
+              schema: {type: object, required: [status], properties: {status: {type: string, const: erased}}}
+
+  /v1/users/{user}/trace:
+    get:
+      operationId: traceUser
+      tags: [users]
+      summary: See what became of each notification
+      description: Holds the inbox, what is snoozed, and the last 100 that left.
+      parameters:
+        - $ref: "#/components/parameters/user"
+        - $ref: "#/components/parameters/limit"
+        - $ref: "#/components/parameters/page"
+      responses:
+        "200":
+          description: A page, newest first.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [notifications]
+                properties:
+                  notifications: {type: array, maxItems: 100, items: {$ref: "#/components/schemas/TraceEntry"}}
+                  next: {$ref: "#/components/schemas/Next"}
+
+  /v1/users/{user}/revoke:
+    post:
+      operationId: revokeUser
+      tags: [users]
+      summary: Close a user's connections and refuse their tokens
+      description: >-
+        Refuses tokens that were issued before the answer or have no `iat`, and drops
+        the follows that were made with a token. The answer may take a second.
+      parameters:
+        - $ref: "#/components/parameters/user"
+      responses:
+        "200":
+          description: A token issued from now on works.
+          content:
+            application/json:
+              schema: {type: object, required: [status], properties: {status: {type: string, const: revoked}}}
+
+  /v1/topics/{topic}:
+    get:
+      operationId: getTopic
+      tags: [users]
+      summary: Count a topic's audience, on all nodes
+      parameters:
+        - $ref: "#/components/parameters/topic"
+      responses:
+        "200":
+          description: Any topic has an answer.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [listeners, followers]
+                properties:
+                  listeners: {$ref: "#/components/schemas/Tally", description: Connections with a matching pattern.}
+                  followers: {$ref: "#/components/schemas/Tally"}
