@@ -110,12 +110,11 @@ export class Panel {
     const inbox = this.#inbox;
     const { notifications, hasMore, loading, error } = inbox.getSnapshot();
     const everything = inbox === this.#client.inbox;
-    const offline = this.#client.status === "offline" || this.#client.status === "closed";
     const hadFocus = this.node.matches(":focus-within");
 
     this.#filters.forEach((filter, index) => (filter.ariaPressed = String(everything === !index)));
     this.#readAll.hidden = !this.#client.inbox.getSnapshot().unread;
-    setText(this.#notice, this.#failed ? labels.failed : offline ? labels.offline : "");
+    setText(this.#notice, this.#failed ? labels.failed : this.#linkNotice());
     this.#list.render(notifications, this.#view.describe, (entry) => row(entry, this.#view, inbox, this.watch));
     this.#loading.hidden = !loading;
     this.#empty.hidden = loading || hasMore || notifications.length > 0;
@@ -125,6 +124,12 @@ export class Panel {
     this.#nearEnd.disconnect();
     if (!error) this.#nearEnd.observe(this.#more);
     if (hadFocus && !this.node.querySelector(":focus:not([hidden])")) this.node.focus();
+  }
+
+  #linkNotice() {
+    const { status, error } = this.#client;
+    if (status === "closed" && error) return this.#view.labels.stopped;
+    return status === "closed" || status === "offline" ? this.#view.labels.offline : "";
   }
 
   #open() {

@@ -4,12 +4,12 @@ export const STYLE = `
   display: inline-block; vertical-align: middle;
   --accent: var(--belfry-accent, light-dark(#4f46e5, #a5a6ff));
   --on-accent: var(--belfry-on-accent, light-dark(#fff, #15152b));
-  --surface: var(--belfry-surface, light-dark(#fff, #1b1c21));
+  --surface: var(--belfry-surface, light-dark(#fff, #212228));
   --text: var(--belfry-text, light-dark(#1a1b22, #eeeef2));
   --muted: var(--belfry-muted, light-dark(#5f6270, #a0a3b1));
-  --border: var(--belfry-border, light-dark(#e6e6ec, #2f3039));
+  --border: var(--belfry-border, light-dark(#e6e6ec, #363741));
   --warning: var(--belfry-warning, light-dark(#9a4a06, #f5b567));
-  --hover: color-mix(in srgb, var(--text) 5%, var(--surface));
+  --hover: color-mix(in srgb, var(--text) 4%, var(--surface));
   --width: min(var(--belfry-width, 400px), 100vw - 16px);
 }
 :host([hidden]), [hidden], [part=notice]:empty { display: none !important }
@@ -48,7 +48,7 @@ svg { display: block; width: 1em; height: 1em; fill: none; stroke: currentColor;
   &:hover, &[aria-pressed=true] { color: var(--text) }
   &[aria-pressed=true]::after { content: ""; position: absolute; inset: auto 8px -1px; border-top: 2px solid var(--accent) }
 }
-[part=notice], [part=important] { background: color-mix(in srgb, var(--warning) 10%, var(--surface)); color: var(--warning) }
+[part=notice], [part=important] { background: color-mix(in srgb, var(--warning) 10%, transparent); color: var(--warning) }
 [part=notice] { padding: 8px 16px; font-size: 12.5px }
 [part=scroller] { overflow: auto; overscroll-behavior: contain; scrollbar-width: thin }
 [part=list] { margin: 0; padding: 0; list-style: none }
@@ -67,7 +67,7 @@ svg { display: block; width: 1em; height: 1em; fill: none; stroke: currentColor;
   padding: 6px; border-radius: 6px; color: var(--muted); font-size: 17px;
   &:hover, &[aria-expanded=true] { background: var(--border); color: var(--text) }
 }
-[part=choices] { display: flex; flex-wrap: wrap; justify-content: end; gap: 6px; padding: 0 12px 12px }
+[part=choices] { display: flex; flex-wrap: wrap; justify-content: end; gap: 6px; padding: 4px 12px 12px }
 [part=choice] { padding: 4px 10px; border: 1px solid var(--border); border-radius: 6px; background: var(--surface) }
 [part=more] { width: 100%; padding: 12px; color: var(--muted) }
 [part=empty] {
@@ -82,8 +82,9 @@ svg { display: block; width: 1em; height: 1em; fill: none; stroke: currentColor;
 [part=toasts] { bottom: 16px; inset-inline-end: 16px; gap: 8px; width: min(360px, 100vw - 32px); border: 0; background: none; overflow: visible }
 [part=toast] {
   display: flex; align-items: start;
-  & [part=content] { flex: 1; padding-inline-end: 0 }
-  & [part=action] { margin: 7px }
+  &>svg { flex: none; margin: 12px; padding: 6px; border-radius: 50%; background: color-mix(in srgb, var(--accent) 13%, transparent); color: var(--accent); font-size: 30px }
+  & [part=content] { flex: 1; padding: 17px 0 }
+  & [part=action] { margin: 12px 8px }
   & :is(time, [part=meta]:not(:has(span))) { display: none }
 }
 [part=announcer] { position: absolute; width: 1px; height: 1px; overflow: hidden; clip-path: inset(50%) }

@@ -22,6 +22,7 @@ export const LABELS = {
   empty: "No notifications yet",
   emptyUnread: "You’re all caught up",
   offline: "Offline. New notifications will arrive when you’re back.",
+  stopped: "Notifications have stopped. Reload the page to try again.",
   unavailable: "Notifications could not be loaded.",
   failed: "That change was not saved. Try again.",
 };

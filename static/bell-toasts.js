@@ -1,5 +1,5 @@
 import { content } from "./bell-row.js";
-import { element, iconButton } from "./dom.js";
+import { element, icon, iconButton } from "./dom.js";
 
 /** @import { Change, Delivery } from "./belfry.js" */
 /** @import { View } from "./bell-row.js" */
@@ -29,6 +29,7 @@ export class Toasts {
       "div",
       "toast",
       { onclick: dismiss },
+      icon("bell"),
       content(notification, this.#view),
       iconButton("cross", this.#view.labels.dismiss, dismiss),
     );
@@ -57,6 +58,8 @@ export class Toasts {
       this.#shown.get(id)?.remove();
       this.#shown.delete(id);
     }
-    if (!this.#shown.size && this.node.matches(":popover-open")) this.node.hidePopover();
+    if (this.#shown.size) return;
+    this.announcer.replaceChildren();
+    if (this.node.matches(":popover-open")) this.node.hidePopover();
   }
 }

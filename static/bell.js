@@ -157,7 +157,10 @@ export class BelfryBell extends Base {
     button.onclick = () => toasts.withdraw();
     this.#root.append(panel.node, toasts.node, toasts.announcer);
 
+    let { user } = client;
     const render = () => {
+      if (user !== client.user) toasts.withdraw();
+      user = client.user;
       const { unread } = client.inbox.getSnapshot();
       badge.hidden = !unread;
       setText(badge, unread > 99 ? "99+" : String(unread));
@@ -181,12 +184,13 @@ export class BelfryBell extends Base {
   }
 }
 
-/** @param {string} url Answers with a token, as text or as `{"token": …}`. */
+/** @param {string} url Answers with a token, as text, as a JSON string or as `{"token": …}`. */
 async function fetchToken(url) {
   const response = await fetch(url, { cache: "no-store" });
   if (!response.ok) throw new Error(`token-url answered ${response.status}`);
   const text = (await response.text()).trim();
-  return text.startsWith("{") ? JSON.parse(text).token : text;
+  const answer = /^["{]/.test(text) ? JSON.parse(text) : text;
+  return answer.token ?? answer;
 }
 
 if (globalThis.customElements && !customElements.get("belfry-bell")) customElements.define("belfry-bell", BelfryBell);

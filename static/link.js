@@ -126,7 +126,8 @@ export class Link {
   #closed({ code, reason }) {
     const error = new BelfryError({ code, message: reason || `the connection closed with code ${code}` });
     const refused = code === 4401 || code === 4403;
-    if (code === 4400 || code === 1009 || (refused && this.#refused)) return this.close(error);
+    const hopeless = code === 4400 || code === 1009 || (code === 4419 && !this.#tokens.renewable);
+    if (hopeless || (refused && this.#refused)) return this.close(error);
     if (refused || code === 4419) this.#credential.renewAt = 0;
     this.#refused ||= refused;
     this.#retry(error);

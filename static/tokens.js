@@ -28,6 +28,10 @@ export class Tokens {
     this.#source = source;
   }
 
+  get renewable() {
+    return typeof this.#source === "function";
+  }
+
   /** @returns {Promise<Credential>} Rejects when the application's function fails or hangs. */
   async get() {
     if (this.#current && Date.now() < this.#current.renewAt) return this.#current;
@@ -55,7 +59,9 @@ export class Tokens {
     });
     try {
       const source = this.#source;
-      const token = await Promise.race([typeof source === "function" ? source() : source, timeout]);
+      const given = (await Promise.race([typeof source === "function" ? source() : source, timeout])) ?? "";
+      if (typeof given !== "string") throw new TypeError(`the token must be a string, not ${given}`);
+      const token = given.trim() || undefined;
       const { sub, iat, exp } = claims(token);
       return { token, subject: sub?.toString(), renewAt: Date.now() + renewalDelay(iat, exp) };
     } finally {
