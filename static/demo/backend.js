@@ -44,7 +44,6 @@ export function curl(notification) {
   return [
     `curl ${base}v1/notifications`,
     `-H 'Authorization: Bearer ${key}'`,
-    "-H 'Content-Type: application/json'",
     `-d '${JSON.stringify(notification).replaceAll("'", "'\\''")}'`,
   ].join(" \\\n  ");
 }

@@ -89,11 +89,15 @@ onSubmit("#publish", async ({ topic }) => {
 });
 
 find("#curl").textContent = curl({ user, title: "Hello from the terminal" });
-find("#copy").onclick = () => navigator.clipboard.writeText(find("#curl").textContent);
+find("#copy").onclick = async () => {
+  await navigator.clipboard.writeText(find("#curl").textContent);
+  find("#copy").textContent = "Copied";
+};
 
 /** @param {object} notification */
 function sendAndShow(notification) {
   find("#curl").textContent = curl(notification);
+  find("#copy").textContent = "Copy";
   return send(notification);
 }
 
