@@ -3,7 +3,7 @@ import { createHmac, randomBytes, randomUUID } from "node:crypto";
 import { after, afterEach, before } from "node:test";
 import { Gateway } from "./gateway.js";
 import { startChromium, startNode, startRedis } from "./programs.js";
-import { Tab } from "./tab.js";
+import { PATIENCE, Tab } from "./tab.js";
 
 const PAGE = `<!doctype html><html lang="en"><meta name="viewport" content="width=device-width"><title>Shop</title><main><h1>Shop</h1></main>`;
 
@@ -37,20 +37,21 @@ class Site {
     await this.gateway.start();
     this.gateway.files.set("/", () => PAGE);
     this.gateway.files.set("/token", (query) =>
-      this.#visitors.find(({ id }) => id === query.get("visitor"))?.issue(query.has("json")),
+      this.#visitors.find(({ id }) => id === query.get("visitor"))?.issue(query.get("as")),
     );
     this.#redis = await startRedis();
     await Promise.all([this.startNode("one"), this.startNode("two")]);
     this.#chromium = await startChromium();
   }
 
-  async startNode(name) {
+  async startNode(name, settings) {
     this.nodes[name] = await startNode({
       BELFRY_REDIS_URL: this.#redis.url,
       BELFRY_JWT_SECRET: this.#secret,
       BELFRY_API_KEY: this.#key,
       BELFRY_ALLOWED_ORIGINS: this.gateway.url,
       ...this.#settings,
+      ...settings,
     });
     this.gateway.routes.set(`/${name}`, this.nodes[name].port);
   }
@@ -118,7 +119,7 @@ class Visitor {
     this.#site = site;
     this.user = user;
     this.context = context;
-    context.setDefaultTimeout(15_000);
+    context.setDefaultTimeout(PATIENCE);
     context.on("weberror", (event) => this.errors.push(event.error().message));
     context.on(
       "console",
@@ -126,7 +127,8 @@ class Visitor {
     );
   }
 
-  issue(asJSON) {
+  /** The body of the token route: a line of text, or JSON as an "object" or a "string". */
+  issue(as) {
     this.issued++;
     const iat = Date.now() / 1000;
     const token =
@@ -137,7 +139,7 @@ class Visitor {
         exp: Math.ceil(iat + this.lifetime),
         topics: this.topics,
       });
-    return asJSON ? JSON.stringify({ token }) : `${token}\n`;
+    return { object: JSON.stringify({ token }), string: JSON.stringify(token) }[as] ?? `${token}\n`;
   }
 
   /** A tab on the application's page, with nothing running yet. */
@@ -151,6 +153,15 @@ class Visitor {
   async connect(url) {
     const tab = await this.tab();
     await tab.start(url);
+    await tab.seen("synced");
+    return tab;
+  }
+
+  /** The same, with timers that run only when the test moves the page's clock. */
+  async connectFrozen(time) {
+    const tab = await this.tab();
+    await tab.stopClock(time);
+    await tab.start();
     await tab.seen("synced");
     return tab;
   }

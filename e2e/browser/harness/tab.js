@@ -2,14 +2,20 @@ import assert from "node:assert/strict";
 import { isDeepStrictEqual } from "node:util";
 import { setTimeout as pause } from "node:timers/promises";
 
-/** Resolves once `read` gives `expected`; after 15 s, fails with the difference. It polls from outside the page, whose clock a test may stop. */
+/** How long a test waits for anything, in milliseconds. */
+export const PATIENCE = 30_000;
+
+/**
+ * Resolves once `read` gives `expected`, or fails with the difference. It polls from outside the page,
+ * whose clock a test may stop.
+ */
 export async function eventually(read, expected) {
-  const deadline = Date.now() + 15_000;
+  const deadline = Date.now() + PATIENCE;
   for (;;) {
     const actual = await read();
     if (isDeepStrictEqual(actual, expected)) return;
     if (Date.now() > deadline) assert.deepEqual(actual, expected);
-    await pause(10);
+    await pause(15);
   }
 }
 
@@ -33,7 +39,7 @@ export class Tab {
     return this.page.evaluate(
       async ({ url, tokenURL, types }) => {
         const { Belfry } = await import(`${url}/static/belfry.js`);
-        const token = tokenURL && (async () => (await (await fetch(tokenURL)).text()).trim());
+        const token = tokenURL && (() => fetch(tokenURL).then((response) => response.text()));
         window.belfry = new Belfry({ url, token });
         window.events = Object.fromEntries(types.map((type) => [type, []]));
         for (const type of types) window.belfry.on(type, (event) => void window.events[type].push(event));
@@ -78,7 +84,7 @@ export class Tab {
 
   /** Stops the page's clock and timers. Call it before start(). */
   async stopClock(time = Date.now()) {
-    await this.page.clock.install({ time: time - 60_000 });
+    await this.page.clock.install({ time: time - 600_000 });
     await this.page.clock.pauseAt(time);
   }
 

@@ -1,0 +1,157 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { useBell } from "./harness/bell.js";
+import { useSite } from "./harness/site.js";
+import { eventually } from "./harness/tab.js";
+
+const site = useSite();
+const bellTab = useBell(site);
+
+test("reading in one tab clears the badge of a tab on another node", async () => {
+  const ann = await site.visitor();
+  await ann.send("a", "b");
+  const [here, there] = [await bellTab(ann), await bellTab(ann, { node: "/two" })];
+  await there.shows("badge", "2");
+  await here.toggle();
+  await here.press("Mark as read", "b");
+  await there.shows("badge", "1");
+  await here.press("Mark all as read");
+  await there.shows("badge");
+  await here.press("Mark as unread", "b");
+  await there.page.reload();
+  await there.shows("badge", "1");
+});
+
+test("a tab that slept through a retraction is right after it wakes", async () => {
+  const ann = await site.visitor();
+  await ann.send("stays", { title: "goes", key: "invite" });
+  const [asleep, awake] = [await bellTab(ann), await bellTab(ann, { node: "/two" })];
+  await asleep.toggle();
+  site.gateway.freeze("/one");
+  await site.call("POST", "/v1/retractions", { user: ann.user, key: "invite" });
+  await awake.shows("badge", "1");
+  await asleep.lists("goes", "stays");
+
+  await asleep.page.clock.setSystemTime(Date.now() + 600_000);
+  await asleep.show();
+  await asleep.lists("stays");
+  await asleep.shows("badge", "1");
+});
+
+test("markup in a title, a body or a format shows as text", async () => {
+  const markup = "<img src=x onerror=alert(1)>";
+  const ann = await site.visitor();
+  const tab = await bellTab(ann, { frozen: true });
+  await ann.send({ title: markup, body: markup });
+  await tab.toasts(markup);
+  await tab.toggle();
+  await tab.lists(markup);
+  await tab.shows("body", markup);
+  await tab.page.evaluate(() => (document.querySelector("belfry-bell").format = ({ title }) => `<b>${title}</b>`));
+  await tab.lists(`<b>${markup}</b>`);
+  assert.equal(await tab.page.locator("img, b").count(), 0);
+});
+
+test("scrolling loads the rest, and the unread filter reaches past the first page", async () => {
+  const ann = await site.visitor();
+  const titles = Array.from({ length: 105 }, (_, index) => `n${index}`);
+  const ids = await ann.send(...titles);
+  const tab = await bellTab(ann);
+  await tab.shows("badge", "99+");
+  await ann.inbox("/read", { ids: ids.slice(1) });
+  await tab.toggle();
+  await tab.lists(...titles.slice(85).reverse());
+  await tab.press("Unread");
+  await tab.lists("n0");
+  await tab.press("Mark as read", "n0");
+  await tab.shows("empty", "You’re all caught up");
+
+  await tab.press("All");
+  await eventually(async () => {
+    await tab.part("scroller").evaluate((scroller) => scroller.scrollTo(0, scroller.scrollHeight));
+    return tab.part("item", "title").allTextContents();
+  }, titles.toReversed());
+  await tab.shows("more");
+});
+
+test("opening a notification marks it read and follows its URL, unless belfry-open is cancelled", async () => {
+  const ann = await site.visitor();
+  await ann.send({ title: "followed", url: "/?followed" }, { title: "routed", url: "/?routed" });
+  const tab = await bellTab(ann);
+  await tab.page.evaluate(() => {
+    document.addEventListener("belfry-open", (event) => (event.preventDefault(), (window.routed = event.detail.url)), {
+      once: true,
+    });
+  });
+  await tab.toggle();
+  await tab.page.getByRole("link", { name: "routed" }).click();
+  await tab.holds(() => window.routed, "/?routed");
+  await tab.shows("badge", "1");
+
+  await tab.toggle();
+  await tab.page.getByRole("link", { name: "followed" }).click();
+  await tab.page.waitForURL("**/?followed");
+  await eventually(async () => (await ann.inbox()).unread, 0);
+});
+
+test("toasts show the newest three live ones, and go when replaced, read or old", async () => {
+  const ann = await site.visitor();
+  await ann.send("replayed");
+  const tab = await bellTab(ann, { frozen: true });
+  await tab.toasts();
+  const [, b] = await ann.send("a", "b", "c", { title: "packed", key: "order" });
+  await tab.toasts("b", "c", "packed");
+  await ann.send({ title: "shipped", key: "order" });
+  await tab.toasts("b", "c", "shipped");
+  assert.equal(await tab.part("announcer").textContent(), "shipped");
+  await ann.inbox("/read", { ids: [b] });
+  await tab.toasts("c", "shipped");
+  await tab.page.clock.runFor(6000);
+  await tab.toasts();
+
+  await tab.toggle();
+  await tab.page.clock.fastForward("05:45");
+  await tab.shows("time", ...Array(5).fill("5 min. ago"));
+});
+
+test("a change that cannot be saved is undone, with a notice", async () => {
+  const ann = await site.visitor();
+  await ann.send("a");
+  const tab = await bellTab(ann);
+  await tab.page.route("**/v1/inbox/remove", (route) => route.abort());
+  await tab.toggle();
+  await tab.press("Remove", "a");
+  await tab.shows("notice", "That change was not saved. Try again.");
+  await tab.lists("a");
+});
+
+test("the next user sees nothing of the last one's: no toast, and no row under either filter", async () => {
+  const browser = await site.visitor();
+  const tab = await bellTab(browser, { frozen: true });
+  await browser.send("private");
+  await tab.toggle();
+  await tab.press("Unread");
+  await tab.lists("private");
+  await tab.toggle();
+  await browser.send("toasted");
+  await tab.toasts("toasted");
+
+  browser.user = "next";
+  await browser.send("own");
+  await tab.page.locator("belfry-bell").evaluate(({ client }) => (client.close(), client.connect()));
+  await tab.toasts();
+  assert.equal(await tab.part("announcer").textContent(), "");
+  await tab.shows("badge", "1");
+  await tab.toggle();
+  await tab.lists("own");
+  await tab.press("All");
+  await tab.lists("own");
+});
+
+test("a bell whose token is refused says that it has stopped, not that it will be back", async () => {
+  const ann = await site.visitor();
+  ann.forged = "<!doctype html><title>Sign in</title>";
+  const tab = await bellTab(ann);
+  await tab.toggle();
+  await tab.shows("notice", "Notifications have stopped. Reload the page to try again.");
+});

@@ -1,0 +1,97 @@
+import assert from "node:assert/strict";
+import { exec } from "node:child_process";
+import { mkdtemp, rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { after, before, test } from "node:test";
+import { promisify } from "node:util";
+import { assertAccessible } from "./harness/axe.js";
+import { Gateway } from "./harness/gateway.js";
+import { BELFRY, run, startChromium } from "./harness/programs.js";
+import { eventually } from "./harness/tab.js";
+
+let dir, dev, chromium;
+
+before(async () => {
+  dir = await mkdtemp(join(tmpdir(), "belfry-demo-"));
+  dev = await run(BELFRY, ["dev", "--addr", "127.0.0.1:0", "--dir", dir], /Demo: (\S+)\s/);
+  chromium = await startChromium();
+});
+
+after(async () => {
+  await chromium?.close();
+  await dev?.stop();
+  await rm(dir, { recursive: true });
+});
+
+async function visit(t, url, options) {
+  const page = await chromium.newPage(options);
+  const errors = [];
+  page.on("pageerror", (error) => errors.push(error.message));
+  t.after(async () => {
+    await page.close();
+    assert.deepEqual(errors, []);
+  });
+  await page.goto(url);
+  await page.getByText("Up to date").waitFor();
+  return {
+    page,
+    press: (name) => page.getByRole("button", { name, exact: true }).click(),
+    /** Waits for the log's lines of one kind. */
+    logged: (kind, ...lines) => eventually(() => page.locator(`#log .${kind} + span`).allTextContents(), lines),
+  };
+}
+
+test("a newcomer sends, goes offline, sees the replay, schedules and subscribes", async (t) => {
+  const { page, press, logged } = await visit(t, dev.match[1]);
+  await press("Send");
+  await logged("live", "Your order has shipped normal");
+
+  await press("Go offline");
+  await press("Send three");
+  await page.getByText("are waiting in the inbox").waitFor();
+  await logged("replayed");
+  await press("Reconnect");
+  await logged(
+    "replayed",
+    "Payment failed high",
+    "New comment on “Launch plan” normal",
+    "Your weekly summary is ready low",
+  );
+
+  await page.getByLabel("Delay").fill("soon");
+  await press("Schedule");
+  await page.locator("#remind output.failed", { hasText: "soon" }).waitFor();
+  await page.getByLabel("Delay").fill("200ms");
+  await press("Schedule");
+  await logged("scheduled", "Stand-up starts now normal");
+
+  await press("Subscribe");
+  await logged("pattern", "Subscribed to orders.* ");
+  await press("Publish");
+  await logged("topic", 'orders.eu.created: {"order":7} orders.*');
+  await page.getByRole("button", { name: "Notifications, 5 unread" }).waitFor();
+  await assertAccessible(page);
+});
+
+test("the page's curl works as pasted, and markup and quotes stay text", async (t) => {
+  const title = "<img src=x onerror=alert(1)> it's $HOME";
+  const { page, press, logged } = await visit(t, `${dev.match[1]}?user=text`);
+  await page.getByLabel("Title").fill(title);
+  await press("Send");
+  await promisify(exec)(await page.locator("#curl").textContent());
+  await logged("live", `${title} normal`, `${title} normal`);
+  assert.equal(await page.locator("main img").count(), 0);
+});
+
+test("the demo fits a phone, and works under a path prefix", async (t) => {
+  const gateway = await new Gateway().start();
+  t.after(() => gateway.stop());
+  gateway.routes.set("/notify", Number(new URL(dev.match[1]).port));
+  const { page, press, logged } = await visit(t, `${gateway.url}/notify/?user=phone`, {
+    viewport: { width: 320, height: 568 },
+  });
+  await press("Send");
+  await logged("live", "Your order has shipped normal");
+  assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 320);
+});
