@@ -27,12 +27,8 @@ export class Failure extends Error {
  * @param {boolean} keep Whether the key outlives a reload of this tab.
  */
 export async function signIn(candidate, keep) {
-  try {
-    await request(candidate, "GET", "stats");
-  } catch (error) {
-    // The key is checked before Redis is asked, and an outage is when the console is wanted.
-    if (!(error instanceof Failure && error.code === "unavailable")) throw error;
-  }
+  // This takes the key and needs no Redis: an outage is when the console is wanted.
+  await request(candidate, "GET", "cron?cron=@daily&after=2030-01-01T00:00:00Z");
   key = candidate;
   if (keep) storage()?.setItem(STORED, key);
 }
@@ -118,7 +114,11 @@ async function request(credential, method, path, body) {
   if (answer?.error?.code === "unavailable") {
     throw new Failure({ code: "unavailable", message: `Belfry is up, but Redis is not answering it.${doubt}` });
   }
-  if (answer?.error?.message) throw new Failure(answer.error);
+  if (answer?.error?.message) {
+    const { code, field, message } = answer.error;
+    // One that starts with a field's name keeps its spelling.
+    throw new Failure({ code, field, message: field ? message : `${message[0].toUpperCase()}${message.slice(1)}.` });
+  }
   const cause = response ? `A proxy answered ${response.status} in its place.` : "Check the network and the node.";
   throw new Failure({ code: "unreachable", message: `Belfry can’t be reached. ${cause}${doubt}` });
 }

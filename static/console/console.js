@@ -57,7 +57,7 @@ function stop(reason) {
   setText(trouble, "");
   document.title = "Sign in · Belfry console";
   fill(main, signInForm(start, reason));
-  main.querySelector("input")?.focus();
+  document.getElementById("key")?.focus();
 }
 
 /** @param {Samples} samples */

@@ -1,7 +1,7 @@
 import { h } from "./elements.js";
 
 const NUMBER = new Intl.NumberFormat("en", { maximumFractionDigits: 1 });
-const MOMENT = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "medium" });
+const MOMENT = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "long" });
 
 /** @type {[string, number][]} */
 const UNITS = [

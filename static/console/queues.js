@@ -26,7 +26,11 @@ const DEPTHS = [
 
 /** @type {Column<Queue>[]} */
 const QUEUES = [
-  ["Queue", ({ queue, webhook }) => [link("queues", { queue }, name(queue)), webhook && pill("accent", "webhook")], "lead"],
+  [
+    "Queue",
+    ({ queue, webhook }) => [link("queues", { queue }, name(queue)), webhook && pill("accent", "webhook")],
+    "lead",
+  ],
   ...DEPTHS.map(([label, value]) => /** @type {Column<Queue>} */ ([label, value, "number"])),
 ];
 
@@ -47,7 +51,10 @@ export function queues({ values, signal }) {
     empty: h("p", {}, "No queues yet. One appears with its first job."),
   });
   poll(signal, () => listing.load());
-  return [heading("Queues", "Depths, every two seconds. Open a queue for its dead jobs."), h("div", "card", listing.node)];
+  return [
+    heading("Queues", "Depths, every two seconds. Open a queue for its dead jobs."),
+    h("div", "card", listing.node),
+  ];
 }
 
 /**
@@ -59,8 +66,15 @@ function oneQueue(queue, signal) {
   const [settings, outcome, depths] = [new Outcome(), new Outcome(), h("div")];
   const empty = h("p", {}, "No job has run out of attempts.");
   const jobs = new Listing(new Table("Dead jobs", JOBS), { path: `${path}/dead`, member: "jobs", empty });
-  const buttons = h("div", { className: "buttons", hidden: true }, button("", "Drop all", drop), button("primary", "Redrive all", redrive));
-  let dead = NaN;
+  const buttons = h(
+    "div",
+    { className: "buttons", hidden: true },
+    button("", "Drop all", drop),
+    button("primary", "Redrive all", redrive),
+  );
+  let dead = 0;
+  /** How many had died when the jobs were last read. They can be large, so only a change reads them again. */
+  let listed = NaN;
 
   async function refresh() {
     try {
@@ -69,25 +83,39 @@ function oneQueue(queue, signal) {
       fill(depths, tiles(DEPTHS.map(([label, value]) => [label, value(answer)])));
       if (settings.node.textContent !== settingsOf(answer)) settings.say(settingsOf(answer));
       buttons.hidden = !answer.dead;
-      if (answer.dead !== dead) jobs.load();
       dead = answer.dead;
+      if (listed !== dead + answer.overflowed) jobs.load();
+      listed = dead + answer.overflowed;
     } catch (error) {
+      listed = NaN;
       settings.fail(error);
     }
   }
 
-  async function redrive() {
-    const consequence = ["Every dead job of ", name(queue), ` (${number(dead)} now) is offered to workers again.`];
-    if (!(await confirmed("Redrive jobs", ...consequence))) return;
-    await outcome.report(async () => [`Redrove ${counted((await call("POST", `${path}/redrive`)).redriven, "job")}.`]);
+  /**
+   * @param {string} action
+   * @param {string} fate
+   * @param {() => Promise<string>} run Gives what to say.
+   */
+  async function clear(action, fate, run) {
+    if (!(await confirmed(action, "Every dead job of ", name(queue), ` (${number(dead)} now) is ${fate}.`))) return;
+    await outcome.report(async () => [await run()]);
+    listed = NaN;
     await refresh();
   }
 
-  async function drop() {
-    const consequence = ["Every dead job of ", name(queue), ` (${number(dead)} now) is deleted for good.`];
-    if (!(await confirmed("Drop jobs", ...consequence))) return;
-    await outcome.report(async () => [`Dropped ${counted((await call("DELETE", `${path}/dead`)).dropped, "job")}.`]);
-    await refresh();
+  function redrive() {
+    return clear("Redrive jobs", "offered to workers again", async () => {
+      const { redriven } = await call("POST", `${path}/redrive`);
+      return `Put ${counted(redriven, "job")} back on the queue.`;
+    });
+  }
+
+  function drop() {
+    return clear("Drop jobs", "deleted for good", async () => {
+      const { dropped } = await call("DELETE", `${path}/dead`);
+      return `Dropped ${counted(dropped, "job")}.`;
+    });
   }
 
   poll(signal, refresh);

@@ -52,7 +52,7 @@ export function scheduleList(filters, empty) {
     ["Next firing", (item) => [moment(item.at), h("small", {}, ...ruleOf(item))], "wide"],
     [
       "Actions",
-      (item) => [details(item.schedule, item), button("small", "Cancel", () => cancel(item.schedule), item.schedule)],
+      (item) => [details(item.schedule, item), button("small", "Cancel", () => cancel(item), item.schedule)],
       "actions",
     ],
   ];
@@ -67,9 +67,10 @@ export function scheduleList(filters, empty) {
     await listing.load();
   }
 
-  /** @param {string} schedule */
-  async function cancel(schedule) {
-    if (!(await confirmed("Cancel schedule", name(schedule), " will not fire from now on."))) return;
+  /** @param {Schedule} item */
+  async function cancel({ schedule, users = [] }) {
+    const reach = users.length > 1 ? `, for any of its ${counted(users.length, "user")}` : "";
+    if (!(await confirmed("Cancel schedule", name(schedule), ` will not fire from now on${reach}.`))) return;
     await change(async () => {
       await call("DELETE", route`schedules/${schedule}`);
       return ["Cancelled ", name(schedule), "."];

@@ -29,10 +29,19 @@ export function send({ values }) {
 
   /** @param {{id?: string}} [extra] */
   function json(extra) {
-    const given = Object.entries(texts).flatMap(([member, control]) => (typed(control) ? [[member, typed(control)]] : []));
-    const members = { ...extra, [destination.value]: typed(recipient), ...Object.fromEntries(given), priority: priority.value };
+    const given = Object.entries(texts).flatMap(([member, control]) =>
+      typed(control) ? [[member, typed(control)]] : [],
+    );
+    const members = {
+      ...extra,
+      [destination.value]: typed(recipient),
+      ...Object.fromEntries(given),
+      priority: priority.value,
+    };
     // The data goes as typed, since parsing it would round a large number.
-    return data.value.trim() ? `${JSON.stringify(members).slice(0, -1)},"data":${data.value.trim()}}` : JSON.stringify(members);
+    return data.value.trim()
+      ? `${JSON.stringify(members).slice(0, -1)},"data":${data.value.trim()}}`
+      : JSON.stringify(members);
   }
 
   async function submit() {
@@ -92,7 +101,11 @@ function checkData(text) {
 /** @param {string} json */
 function command(json) {
   const quote = (/** @type {string} */ text) => `'${text.replaceAll("'", "'\\''")}'`;
-  const parts = [`curl ${quote(`${base}v1/notifications`)}`, '-H "Authorization: Bearer $BELFRY_API_KEY"', `-d ${quote(json)}`];
+  const parts = [
+    `curl ${quote(`${base}v1/notifications`)}`,
+    '-H "Authorization: Bearer $BELFRY_API_KEY"',
+    `-d ${quote(json)}`,
+  ];
   return parts.join(" \\\n  ");
 }
 
@@ -104,14 +117,18 @@ function command(json) {
  * @returns {Promise<Child[]>}
  */
 async function describe(kind, to, { id, schedule, at }) {
-  if (schedule) return ["Scheduled for ", moment(at), ". ", link("schedules", { prefix: schedule }, "See the schedule")];
+  if (schedule)
+    return ["Scheduled for ", moment(at), ". ", link("schedules", { prefix: schedule }, "See the schedule")];
   const sent = ["Sent as ", name(id), ". "];
   if (kind === "queue") return [...sent, link("queues", { queue: to }, "See the queue")];
   // It was sent, even if this can't be found out.
   const audience = await call("GET", kind === "user" ? route`users/${to}` : route`topics/${to}`).catch(() => undefined);
   if (kind === "topic") {
     const { listeners, followers } = audience ?? {};
-    return [...sent, audience && `The topic has ${counted(listeners, "listener")} and ${counted(followers, "follower")}.`];
+    return [
+      ...sent,
+      audience && `The topic has ${counted(listeners, "listener")} and ${counted(followers, "follower")}.`,
+    ];
   }
   const presence = audience && (audience.online ? "The user is online. " : "The user is offline, so it waits. ");
   return [...sent, presence, link("users", { user: to, find: id }, "Trace it")];

@@ -30,7 +30,17 @@ export function signInForm(done, reason) {
     "card sign-in",
     submit,
     h("h1", {}, "Sign in"),
-    h("p", {}, "Use the key in ", h("code", {}, "BELFRY_API_KEY"), ", or the one that ", h("code", {}, "belfry dev"), " printed."),
+    h(
+      "p",
+      {},
+      "Use the key in ",
+      h("code", {}, "BELFRY_API_KEY"),
+      ", or the one that ",
+      h("code", {}, "belfry dev"),
+      " printed.",
+    ),
+    // Lets a password manager keep the key apart from a login to the same host.
+    h("input", { autocomplete: "username", value: "belfry-console", hidden: true }),
     field("API key", key),
     h("label", "check", keep, "Stay signed in when this tab reloads"),
     h("button", "primary", "Sign in"),

@@ -85,7 +85,7 @@ async function lookUp(user, find) {
         ["Follows", number(follows.length)],
       ]),
       card("Notifications", trace.node),
-      card("Still scheduled", ...scheduleList({ user }, "No schedule is addressed to this user alone.").nodes),
+      card("Still scheduled", ...scheduleList({ user }, "No schedule is addressed to this user.").nodes),
       follows.length > 0 && card("Followed topics", h("div", "chips", ...follows.map(name))),
     ],
   };
