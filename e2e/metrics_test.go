@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"maps"
 	"net/http"
+	"os"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -200,4 +202,24 @@ func TestMetricLabelsAreBounded(t *testing.T) {
 	series := use(numbered("a", 100)...)
 	equal(t, slices.Contains(series, `queue_jobs{queue="a0099",state="ready"}`), true)
 	same(t, use(numbered("b", 20)...), series...)
+}
+
+// Prometheus's increase() misses the first event of a series that was not there before.
+func TestEveryCounterStartsAtZeroAndIsInTheManual(t *testing.T) {
+	t.Parallel()
+	manual, err := os.ReadFile("../docs/monitoring.md")
+	check(t, err)
+	fresh := newSite(t).scrape()
+	for _, series := range []string{`gaps_total{reason="topics"}`, `closes_total{reason="slow"}`, `webhook_calls_total{outcome="failed"}`} {
+		if value, there := fresh[series]; !there || value != 0 {
+			t.Errorf("%s does not start at 0", series)
+		}
+	}
+	parts := regexp.MustCompile(`^(\w+?)(?:_bucket.*|_sum|_count|\{\w+="(\w+)"\})?$`)
+	for series := range fresh {
+		match := parts.FindStringSubmatch(series)
+		if !mentions(string(manual), "`belfry_"+match[1]+"`") || match[2] != "" && !mentions(string(manual), "`"+match[2]+"`") {
+			t.Errorf("the manual lacks %s", series)
+		}
+	}
 }

@@ -70,7 +70,7 @@ func (op operation) checkRequest(r *http.Request, answer any) error {
 
 func (op operation) checkParameters(r *http.Request) error {
 	query, segments := r.URL.Query(), strings.Split(r.URL.EscapedPath(), "/")
-	takesQuery := false
+	strict := r.Method != http.MethodGet
 	for _, parameter := range append(op.item.parameters(), op.parameters()...) {
 		name, text := parameter.fields["name"].(string), ""
 		switch parameter.fields["in"] {
@@ -79,15 +79,15 @@ func (op operation) checkParameters(r *http.Request) error {
 		case "header":
 			text = r.Header.Get(name)
 		case "query":
-			text, takesQuery = query.Get(name), true
+			text, strict = query.Get(name), true
 			query.Del(name)
 		}
 		if err := parameter.validateText(text); err != nil {
 			return fmt.Errorf("%s: %w", name, err)
 		}
 	}
-	// Where the server reads a query at all, it refuses what it doesn't know.
-	if takesQuery && len(query) > 0 {
+	// Only a GET without parameters ignores its query.
+	if strict && len(query) > 0 {
 		return fmt.Errorf("no such parameter: %s", query.Encode())
 	}
 	return nil

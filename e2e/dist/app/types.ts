@@ -1,0 +1,30 @@
+// Only compiled. Each expected error shows that a type has not decayed to any.
+import { Belfry, BelfryError, Inbox, type Snapshot, type Status, type TokenSource } from "belfry";
+import { BelfryBell, type Labels } from "belfry/bell";
+
+const token: TokenSource = async () => "token";
+const belfry = new Belfry({ url: new URL("https://example.com"), token });
+belfry.status satisfies Status;
+belfry.on("notification", ({ cursor, priority }) => [cursor satisfies string, priority satisfies "high" | "normal" | "low"]);
+belfry.subscribe("orders.*", ({ topic }) => topic?.length)();
+new Inbox(belfry, { unread: true }).getSnapshot() satisfies Snapshot;
+belfry.inbox.read(["1"]).catch((error: unknown) => error instanceof BelfryError && error.code);
+
+const bell = document.createElement("belfry-bell") satisfies BelfryBell;
+bell.client = belfry;
+bell.labels = { count: (unread) => unread.toFixed() } satisfies Partial<Labels>;
+bell.addEventListener("belfry-open", ({ detail }) => detail.id satisfies string);
+document.addEventListener("belfry-open", ({ detail }) => detail.title);
+
+// @ts-expect-error There is no such event.
+belfry.on("notifications", () => {});
+// @ts-expect-error A gap has no cursor.
+belfry.on("gap", ({ cursor }) => cursor);
+// @ts-expect-error An id is text.
+belfry.inbox.remove(1);
+// @ts-expect-error An entry has no such field.
+belfry.inbox.getSnapshot().notifications[0]?.subject;
+// @ts-expect-error A format gives text.
+bell.format = () => 1;
+// @ts-expect-error A notification has no such field.
+bell.addEventListener("belfry-open", ({ detail }) => detail.subject);

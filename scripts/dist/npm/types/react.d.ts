@@ -1,0 +1,23 @@
+import type { DetailedHTMLProps, HTMLAttributes } from "react";
+import type { BelfryBell, OpenEvent } from "./bell.js";
+
+export * from "./bell.js";
+
+export interface BellProps
+  extends DetailedHTMLProps<HTMLAttributes<BelfryBell>, BelfryBell>,
+    Partial<Pick<BelfryBell, "client" | "labels" | "format">> {
+  /** Belfry's address, with any path prefix. */
+  url?: string;
+  /** Your route that answers with the user's token. */
+  "token-url"?: string;
+  toasts?: "off";
+  "onbelfry-open"?: (event: OpenEvent) => void;
+}
+
+declare module "react" {
+  namespace JSX {
+    interface IntrinsicElements {
+      "belfry-bell": BellProps;
+    }
+  }
+}
