@@ -48,7 +48,17 @@ func (c *devCommand) Run(ctx context.Context) error {
 	if len(s.AllowedOrigins) == 0 {
 		s.AllowedOrigins = []string{"http://localhost:*", "http://127.0.0.1:*"}
 	}
+	node := devNode{RedisURL: redis.url, Prefix: s.Prefix}
+	defer func() {
+		if node.URL != "" { // otherwise the file may be that of a dev which has the port
+			_ = os.Remove(devNodeFile(c.Dir))
+		}
+	}()
 	return s.serve(ctx, func(addr net.Addr) {
+		node.URL = "http://" + addr.String()
+		if err := node.write(c.Dir); err != nil {
+			note("The other commands will need the variables below: %v", err)
+		}
 		fmt.Printf(`
 Belfry is running. %[1]s
 
@@ -58,9 +68,11 @@ Open it, then send it a notification:
 
 curl http://%[2]s/v1/notifications -H 'Authorization: Bearer %[3]s' -d '{"user":"demo","title":"Hello from curl"}'
 
-For your own backend, the API key and the secret for tokens are in %[4]s
+The other commands, such as belfry send, find this node by themselves. For your own backend:
 
-`, redis.note, addr, secrets.APIKey, devSecretsFile(c.Dir))
+export BELFRY_URL=http://%[2]s BELFRY_API_KEY=%[3]s BELFRY_JWT_SECRET=%[4]s BELFRY_REDIS_URL=%[5]s
+
+`, redis.note, addr, secrets.APIKey, secrets.JWTSecret, redis.url)
 	})
 }
 

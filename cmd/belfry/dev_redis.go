@@ -33,7 +33,7 @@ func startDevRedis(ctx context.Context, dir, password string) (*devRedis, error)
 		return nil, err
 	}
 	return &devRedis{
-		url:  "redis://:" + password + "@" + fake.Addr(),
+		url:  "redis://default:" + password + "@" + fake.Addr(),
 		note: "There is no redis-server on the PATH, so it runs on miniredis, in memory: nothing is kept when it stops.",
 		stop: fake.Close,
 	}, nil
@@ -69,7 +69,7 @@ func startRedisServer(ctx context.Context, program, dir, password string) (*devR
 	for lines := bufio.NewScanner(log); lines.Scan(); last = lines.Text() {
 		if strings.Contains(lines.Text(), "Ready to accept connections") {
 			go func() { _, _ = io.Copy(io.Discard, log) }()
-			return &devRedis{"redis://:" + password + "@" + free.Addr().String(), "Its private Redis keeps its data in " + dir, stop}, nil
+			return &devRedis{"redis://default:" + password + "@" + free.Addr().String(), "Its private Redis keeps its data in " + dir, stop}, nil
 		}
 	}
 	stop()

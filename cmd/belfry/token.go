@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/belfry-hub/belfry/client"
 	"github.com/belfry-hub/belfry/notification"
-	"github.com/belfry-hub/belfry/web"
 )
 
 type tokenCommand struct {
@@ -19,22 +19,22 @@ type tokenCommand struct {
 
 func (c *tokenCommand) Run() error {
 	if err := notification.CheckName(c.User); err != nil {
-		return fmt.Errorf("the user %w", err)
+		return usageError("the user %v", err)
 	}
 	for _, pattern := range given(c.Topics...) {
 		if err := notification.CheckPattern(pattern); err != nil {
-			return fmt.Errorf("--topics: %w", err)
+			return usageError("--topics: %v", err)
 		}
 	}
 	if c.JWTSecret == "" {
 		secrets, err := readDevSecrets(c.Dir)
 		if err != nil {
-			return fmt.Errorf("no secret to sign with: set BELFRY_JWT_SECRET, or run belfry dev first (%w)", err)
+			return usageError("no secret to sign with: set BELFRY_JWT_SECRET, or run belfry dev first (%v)", err)
 		}
 		c.JWTSecret = secrets.JWTSecret
 	}
-	signer := web.TokenOptions{Secrets: []string{c.JWTSecret}, Issuer: c.JWTIssuer, Audience: c.JWTAudience}
-	token, err := signer.Sign(c.User, given(c.Topics...), time.Duration(c.TTL))
+	signer := client.Signer{Secret: c.JWTSecret, Issuer: c.JWTIssuer, Audience: c.JWTAudience}
+	token, err := signer.Sign(c.User, time.Duration(c.TTL), given(c.Topics...)...)
 	if err == nil {
 		fmt.Println(token)
 	}

@@ -1,0 +1,90 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"time"
+
+	"github.com/belfry-hub/belfry/hub"
+	"github.com/belfry-hub/belfry/queue"
+)
+
+// checkRedis returns the nodes that use this Redis and prefix, or nil if that is unknown.
+func (c *doctorCommand) checkRedis(ctx context.Context) []string {
+	store, err := queue.Open(c.Node.storeOptions(hub.NewMetrics()))
+	if err != nil {
+		c.report(failed, "redis", "%v", err)
+		return nil
+	}
+	defer store.Close()
+	var servers []queue.Server
+	if err = store.Prepare(ctx); err == nil {
+		servers, err = store.Servers(ctx)
+	}
+	switch {
+	case errors.Is(err, queue.ErrUnusable):
+		c.report(failed, "redis", "%v", err)
+		return nil
+	case err != nil:
+		c.report(failed, "redis", "no answer: %v; start Redis, or correct BELFRY_REDIS_URL", err)
+		return nil
+	}
+	for _, server := range servers {
+		c.checkServer(server)
+	}
+
+	asked := time.Now()
+	now, err := store.Now(ctx)
+	if err != nil {
+		c.report(failed, "redis", "it did not run a script: %v; Belfry needs EVAL and EVALSHA", err)
+		return nil
+	}
+	c.checkClock("Redis's", now, asked)
+	nodes, err := store.Announce(ctx, "doctor", 0)
+	if err != nil {
+		c.report(failed, "redis", "it did not take a write: %v; point BELFRY_REDIS_URL at the master", err)
+		return nil
+	}
+	return append([]string{}, nodes...)
+}
+
+func (c *doctorCommand) checkServer(server queue.Server) {
+	// Warnings judges only what it is told, so each check shows it one fact.
+	for _, check := range []struct {
+		name, told string
+		fact       queue.Server
+		bad, good  string
+	}{
+		{"redis", server.Version, queue.Server{Version: server.Version}, failed, "answers, and is version " + server.Version},
+		{"persistence", server.AOF, queue.Server{AOF: server.AOF}, warned, "has an append-only file"},
+		{"eviction", server.Eviction, queue.Server{Eviction: server.Eviction}, warned, "never evicts keys"},
+	} {
+		switch warnings := check.fact.Warnings(); {
+		case check.told == "":
+			c.report(skipped, check.name, "%s answers, but its INFO doesn't say; ask its provider", server.Addr)
+		case len(warnings) > 0:
+			c.report(check.bad, check.name, "%s: %s", server.Addr, warnings[0])
+		default:
+			c.report(passed, check.name, "%s %s", server.Addr, check.good)
+		}
+	}
+	if want := c.Node.RedisWaitReplicas; server.Version != "" && server.Replicas < want {
+		c.report(failed, "replicas", "%s has %s, so no write is accepted; add more, or lower BELFRY_REDIS_WAIT_REPLICAS from %d",
+			server.Addr, counted(server.Replicas, "replica"), want)
+	}
+}
+
+// checkClock compares this machine's clock with a time that was read since asked.
+func (c *doctorCommand) checkClock(whose string, read, asked time.Time) {
+	off, way := cmp.Or(max(time.Until(read), 0), min(read.Sub(asked), 0)), "ahead of"
+	if off < 0 {
+		way = "behind"
+	}
+	if off.Abs() <= time.Second {
+		c.report(passed, "clock", "%s is within 1s of this machine's", whose)
+		return
+	}
+	c.report(warned, "clock", "%s is %s %s this machine's, which shifts schedules, expiry and revoking; run NTP on both",
+		whose, off.Abs().Round(100*time.Millisecond), way)
+}

@@ -1,0 +1,136 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/belfry-hub/belfry/client"
+	"github.com/belfry-hub/belfry/notification"
+)
+
+// topicListener is the user whose token is signed when only topics are wanted.
+const topicListener = "belfry-listen"
+
+type listenCommand struct {
+	User   string   `arg:"" optional:"" help:"Listen as this user, with a token signed here."`
+	Topics []string `aliases:"topic" placeholder:"PATTERN" help:"Subscribe to these patterns."`
+	Cursor string   `help:"Resume from here. Default: after what the user has acknowledged."`
+	Ack    bool     `help:"Acknowledge what is printed, so that the user's devices won't have it replayed."`
+	Count  uint     `short:"n" placeholder:"N" help:"Exit after this many notifications and messages."`
+	output
+	Token     string        `env:"BELFRY_TOKEN" group:"connection" help:"Listen with this token, in place of a user."`
+	JWTSecret string        `env:"BELFRY_JWT_SECRET" group:"connection" help:"The secret to sign with. Default: that of belfry dev."`
+	Claims    claimSettings `embed:"" group:"connection"`
+	target
+}
+
+func (c *listenCommand) Help() string {
+	return `Examples:
+
+  belfry listen 42
+  belfry listen --topics 'orders.*' --json`
+}
+
+func (c *listenCommand) Run(ctx context.Context) error {
+	dev := c.locate(c.JWTSecret)
+	token, err := c.tokenSource(cmp.Or(c.JWTSecret, dev.JWTSecret))
+	if err != nil {
+		return err
+	}
+	belfry, err := c.client("")
+	if err != nil {
+		return err
+	}
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	var connected bool
+	var unreached error
+	opts := client.ListenOptions{Token: token, Patterns: given(c.Topics...), Cursor: c.Cursor, NoAck: !c.Ack, OnError: func(err error) {
+		if connected {
+			note("%v; trying again", err)
+		} else { // a wrong URL is not worth waiting for
+			unreached = err
+			stop()
+		}
+	}}
+	var count uint
+	err = belfry.Listen(ctx, opts, func(e client.Event) error {
+		connected = true
+		if e.Type == client.EventNotification || e.Type == client.EventMessage {
+			if count++; count == c.Count {
+				stop()
+			}
+		}
+		return c.show(e)
+	})
+	switch {
+	case errors.Is(err, client.ErrUnauthorized) && c.Token == "":
+		return fmt.Errorf("%w; set BELFRY_JWT_SECRET, and any issuer and audience, as the node has them", err)
+	case errors.Is(err, client.ErrUnauthorized):
+		return fmt.Errorf("%w; see belfry doctor --token", err)
+	case errors.Is(err, client.ErrForbidden):
+		return fmt.Errorf("%w; use a token whose topics grant it", err)
+	}
+	return cmp.Or(err, unreached)
+}
+
+// tokenSource returns nil for a guest.
+func (c *listenCommand) tokenSource(secret string) (client.TokenSource, error) {
+	topics := given(c.Topics...)
+	for _, pattern := range topics {
+		if err := notification.CheckPattern(pattern); err != nil {
+			return nil, usageError("--topics: %v", err)
+		}
+	}
+	switch {
+	case c.Token != "" && c.User != "":
+		return nil, usageError("give a user or BELFRY_TOKEN (--token), not both: a token names its user")
+	case c.Token != "":
+		return client.StaticToken(bareToken(c.Token)), nil
+	case c.User == "" && topics == nil:
+		return nil, usageError("nothing to listen to: give a user, --topics or --token")
+	case c.User == "" && secret == "":
+		return nil, nil
+	case len(secret) < 32:
+		return nil, usageError("no secret of 32 bytes or more to sign a token with: set BELFRY_JWT_SECRET, give --token, or start belfry dev")
+	}
+	user := cmp.Or(c.User, topicListener)
+	if err := notification.CheckName(user); err != nil {
+		return nil, usageError("the user %v", err)
+	}
+	return client.Signer{Secret: secret, Issuer: c.Claims.JWTIssuer, Audience: c.Claims.JWTAudience}.Source(user, topics...), nil
+}
+
+// bareToken returns a token as it was before being copied out of a header or JSON.
+func bareToken(pasted string) string {
+	token := strings.Trim(pasted, " \t\r\n\"'")
+	return token[strings.LastIndexByte(token, ' ')+1:]
+}
+
+// show prints notifications and messages as the result, and the rest as notes.
+func (c *listenCommand) show(e client.Event) error {
+	clock, inbox := e.SentAt.Local().Format(time.DateTime), c.User != "" || c.Token != ""
+	switch {
+	case c.JSON:
+		return c.print(e.Raw, "")
+	case e.Type == client.EventNotification:
+		return c.print(nil, "%s  %-6s  %s", clock, e.Priority, content(e.Received))
+	case e.Type == client.EventMessage:
+		return c.print(nil, "%s  %s  %s", clock, cmp.Or(e.Topic, "transient"), content(e.Received))
+	case e.Type == client.EventConnected && inbox:
+		note("connected as %s", e.User)
+	case e.Type == client.EventSynced && inbox:
+		note("up to date, with %d unread", e.Unread)
+	case e.Type == client.EventSubscribed:
+		note("subscribed to %s", e.Pattern)
+	case e.Type == client.EventGap:
+		note("gap (%s): something may have been missed", e.Reason)
+	case e.Type == client.EventChanged:
+		note("%s: %s; %d unread", e.Change, cmp.Or(strings.Join(e.IDs, ", "), "all"), e.Unread)
+	}
+	return nil
+}
