@@ -49,7 +49,6 @@ func TestAMistakeGetsOneLineAndItsExitCode(t *testing.T) {
 		{2, "work q -- no-such-program", "not found"},
 		{3, "queues --api-key=hunter2", "the API key is wrong; set BELFRY_API_KEY"},
 		{3, "listen 42 --jwt-secret=hunter2" + testbed.Secret, "set BELFRY_JWT_SECRET"},
-		{3, "listen --topics=private --token=" + testbed.Token("42"), "a token whose topics grant it"},
 		{4, "listen 42 --server=http://" + nowhere(), "connection refused; start the node"},
 		{4, "work q --server=" + node.URL + "/v1 -- true", "path may be wrong; check BELFRY_URL"},
 		{5, "schedules cancel nothing", "no schedule of that name"},
@@ -89,6 +88,7 @@ func TestListenAcknowledgesOnlyWhenAsked(t *testing.T) {
 	sh.run("listen", "--token", testbed.Token(user), "-n1", "--ack").says("normal a")
 	equal(t, sh.run("inbox", "trace", user, "--json").column("state"), []string{"waiting", "delivered"})
 	sh.run("listen", user, "-n1").says("normal b")
+	sh.exits(3, "listen", "--topics=private", "--token", testbed.Token(user)).says("a token whose topics grant it")
 
 	signed := sh.start("subscribed", "listen", "--topics", "public."+user+"*")
 	guest := sh.with(settings{"BELFRY_JWT_SECRET": ""}).start("subscribed", "listen", "--topics", "public."+user+"*", "-n1")
