@@ -33,7 +33,8 @@ belfry.on("synced", ({ unread }) => log("synced", "Up to date", `${unread} unrea
 belfry.on("status", (status) => {
   Object.assign(find("#status"), { className: `pill ${status}`, textContent: STATUS[status] });
   find("#toggle").textContent = status === "closed" ? "Reconnect" : "Go offline";
-  if (status === "closed" || status === "offline") log("offline", "Notifications now wait in the inbox");
+  if (status === "closed" || status === "offline")
+    log("offline", "Notifications now wait in the inbox", belfry.error?.message);
   if (status === "connected")
     for (const output of document.querySelectorAll("#send output, #away output")) output.textContent = "";
 });
