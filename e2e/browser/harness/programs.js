@@ -5,6 +5,7 @@ import { createServer } from "node:net";
 import { delimiter, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { chromium } from "playwright-core";
+import { PATIENCE } from "./tab.js";
 
 export const BELFRY = resolve(process.env.BELFRY_BIN ?? fileURLToPath(new URL("../../../bin/belfry", import.meta.url)));
 
@@ -19,6 +20,7 @@ export async function run(command, args, ready, env = {}) {
   process.on("exit", kill);
   const closed = new Promise((done) => child.on("close", done)).then(() => process.off("exit", kill));
   let output = "";
+  let timer;
   const match = await new Promise((found, failed) => {
     for (const stream of [child.stdout, child.stderr]) {
       stream.setEncoding("utf8").on("data", (text) => {
@@ -27,8 +29,9 @@ export async function run(command, args, ready, env = {}) {
       });
     }
     child.on("error", failed);
-    closed.then(() => failed(new Error(`${command} ended before it was ready:\n${output}`)));
-  });
+    timer = setTimeout(kill, 2 * PATIENCE);
+    closed.then(() => failed(new Error(`${command} never printed ${ready}:\n${output}`)));
+  }).finally(() => clearTimeout(timer));
   return { match, stop: () => (kill(), closed) };
 }
 
