@@ -87,13 +87,18 @@ func (c *connection) receive(raw json.RawMessage) error {
 		return nil
 	case EventConnected:
 		c.expectPings(time.Duration(e.Ping * float64(time.Second)))
-		c.refused = false
+		c.reached, c.refused = true, false
 		for _, pattern := range slices.Compact(slices.Sorted(slices.Values(c.Patterns))) {
 			c.pending++
 			c.write(object{"type": "subscribe", "ref": pattern, "pattern": pattern})
 		}
 	case EventSynced:
 		c.failures = 0
+	}
+	select {
+	case <-c.ackDue: // a frame can hold hundreds of events, and a handler can be slow
+		c.ack()
+	default:
 	}
 	err := c.emit(e.Event)
 	if err == nil && e.Cursor != "" && c.ackDue == nil && !c.NoAck {

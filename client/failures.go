@@ -46,6 +46,13 @@ func (c *Client) unreachable(err error) *Error {
 	return e
 }
 
+// passing reports whether a loop should wait out a failure. Once Belfry has
+// answered the URL is known to be right, so a strange answer is a proxy's in a deploy.
+func passing(err error, reached bool) bool {
+	e, ok := errors.AsType[*Error](err)
+	return ok && (errors.Is(e, ErrUnavailable) || reached && e.Code == codeUnexpected)
+}
+
 // endedBy returns the last attempt's error, made to match that of ctx as well.
 func endedBy(ctx context.Context, last error) error {
 	if e, ok := errors.AsType[*Error](last); ok {

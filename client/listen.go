@@ -86,7 +86,7 @@ func (c *Client) Listen(ctx context.Context, opts ListenOptions, handle func(Eve
 			if errors.Is(err, errRevoked) {
 				wait += time.Second // a token from the very second of the revoke is refused too
 			}
-		case errors.Is(err, ErrUnavailable):
+		case passing(err, l.reached):
 			l.OnError(err)
 		default:
 			return err
@@ -104,6 +104,7 @@ type listener struct {
 	handle func(Event) error
 
 	failures   int  // in a row
+	reached    bool // a node, ever
 	refused    bool // the last token was
 	subscribed bool // on some connection, so the next one has a gap
 }

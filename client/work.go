@@ -84,7 +84,7 @@ func (w *worker) claimAll(ctx, handlers context.Context) error {
 		claim.Wait = 0
 	}
 	done := make(chan struct{}, w.Concurrency)
-	busy, failures, empty := 0, 0, false
+	busy, failures, reached, empty := 0, 0, false, false
 	for ctx.Err() == nil {
 		if busy == w.Concurrency || empty || len(done) > 0 {
 			select {
@@ -95,12 +95,16 @@ func (w *worker) claimAll(ctx, handlers context.Context) error {
 			continue
 		}
 		claim.Max = min(w.Concurrency-busy, maxEntries)
+		asked := time.Now()
 		jobs, err := w.Claim(ctx, w.queue, claim)
 		switch {
 		case err == nil:
-			failures, empty = 0, w.UntilEmpty && len(jobs) == 0
+			failures, reached, empty = 0, true, w.UntilEmpty && len(jobs) == 0
+			if len(jobs) == 0 && !empty { // a node that is shutting down does not wait
+				sleep(ctx, time.Second-time.Since(asked))
+			}
 		case ctx.Err() != nil:
-		case errors.Is(err, ErrUnavailable):
+		case passing(err, reached):
 			failures++
 			w.OnError(fmt.Errorf("claim: %w", err))
 			sleep(ctx, backoff(failures))

@@ -137,3 +137,30 @@ func TestWorkRidesOutAnOutageButNotAWrongKey(t *testing.T) {
 	equal(t, depths(ctx, queue), [4]int{})
 	is(t, must(client.New(node.URL, "wrong")).Work(ctx, queue, client.WorkOptions{}, succeed), client.ErrUnauthorized)
 }
+
+func TestWorkRidesOutADeploy(t *testing.T) {
+	ctx, queue := begin(t)
+	must(hub.Send(ctx, client.Notification{Queue: queue, Title: "a"}))
+	arrivals := make(chan time.Time, 100)
+	c := through(t, func(w http.ResponseWriter, r *http.Request, _ http.Handler) bool {
+		switch arrivals <- time.Now(); len(arrivals) {
+		case 1: // as a draining node answers
+			_, _ = w.Write([]byte(`{"jobs":[]}`))
+		case 2: // as a proxy does that has no node
+			http.NotFound(w, r)
+		default:
+			return false
+		}
+		return true
+	})
+	working, stop := context.WithCancel(ctx)
+	defer stop()
+	began := time.Now()
+	is(t, c.Work(working, queue, client.WorkOptions{OnError: ignore}, func(context.Context, client.Job) error {
+		stop()
+		return nil
+	}), nil)
+	equal(t, depths(ctx, queue), [4]int{})
+	<-arrivals
+	equal(t, (<-arrivals).Sub(began) >= time.Second, true) // no busy loop
+}

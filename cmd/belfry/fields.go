@@ -11,6 +11,7 @@ import (
 
 // fields are the flags that make a notification. They stay text until the
 // node's own parser reads them, so that they take the spellings that it does.
+// The times are pointers so that --delay "$UNSET" is refused, and not sent at once.
 type fields struct {
 	User          []string `short:"u" sep:"none" placeholder:"ID" help:"Send to this user's inbox; repeat it for several."`
 	Topic         string   `placeholder:"NAME" help:"Send to this topic."`
@@ -22,10 +23,10 @@ type fields struct {
 	Data          string   `short:"d" placeholder:"JSON" help:"Any JSON value."`
 	Priority      string   `short:"p" placeholder:"normal" help:"high, normal or low."`
 	Key           string   `placeholder:"TEXT" help:"Replaces the notification that has this key."`
-	TTL           string   `placeholder:"DURATION" help:"Drop it this long after it is due."`
-	ExpiresAt     string   `placeholder:"TIME" help:"Drop it at this time."`
-	Delay         string   `placeholder:"DURATION" help:"Send it after such as 90s, 1h30m or 2d."`
-	At            string   `placeholder:"TIME" help:"Send it at such as 2027-03-14T09:00:00Z."`
+	TTL           *string  `placeholder:"DURATION" help:"Drop it this long after it is due."`
+	ExpiresAt     *string  `placeholder:"TIME" help:"Drop it at this time."`
+	Delay         *string  `placeholder:"DURATION" help:"Send it after such as 90s, 1h30m or 2d."`
+	At            *string  `placeholder:"TIME" help:"Send it at such as 2027-03-14T09:00:00Z."`
 	Transient     bool     `help:"For open connections only; don't keep it."`
 	FallbackAfter string   `placeholder:"DURATION" help:"If it is still unread after this long, make it a job on --fallback-queue."`
 	FallbackQueue string   `placeholder:"NAME" help:"The queue of --fallback-after."`
@@ -56,7 +57,9 @@ func (f *fields) object(more object) object {
 	return o
 }
 
-func isUnset(_ string, value any) bool { return value == "" || value == false }
+func isUnset(_ string, value any) bool {
+	return value == "" || value == false || value == (*string)(nil)
+}
 
 // parse checks the flags with notification.Parse or the like.
 func (f *fields) parse(more object, parse func([]byte) (*notification.Notification, error)) (client.Notification, error) {

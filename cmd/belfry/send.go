@@ -14,8 +14,8 @@ type sendCommand struct {
 	File   string `arg:"" optional:"" help:"JSON Lines: one notification on each line. Default: standard input."`
 	DryRun bool   `help:"Check the input and send nothing."`
 	output
-	Fields fields `embed:"" group:"notification"`
-	ID     string `group:"notification" placeholder:"TEXT" help:"Your own id, which a recipient accepts only once."`
+	Fields fields  `embed:"" group:"notification"`
+	ID     *string `group:"notification" placeholder:"TEXT" help:"Your own id, which a recipient accepts only once."`
 	connection
 }
 

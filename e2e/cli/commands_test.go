@@ -40,6 +40,7 @@ func TestAMistakeGetsOneLineAndItsExitCode(t *testing.T) {
 		{2, "send --user=42 --titel=x", `"--title"`},
 		{2, "send --user=42 Hello", "put --title before it"},
 		{2, "send --user=42 --title=x --delay=soon", "a duration such as 30m"},
+		{2, "send --user=42 --title=x --at=", `at: "" is not a time`},
 		{2, "send --user=42 --data={a:1}", "quote it for the shell"},
 		{2, "send --user=caf\xe9 --title=x", "argument 2 is not valid UTF-8"},
 		{2, "send missing.jsonl", "no such file"},
