@@ -2,8 +2,10 @@ package e2e
 
 import (
 	"fmt"
+	"io"
 	"maps"
 	"net/http"
+	"net/http/httptest"
 	"net/url"
 	"slices"
 	"strings"
@@ -125,4 +127,20 @@ func TestOpenAPIRefusesWhatTheServerRefuses(t *testing.T) {
 		}
 	}
 	check(t, apicheck.CheckRequest(site.request(http.MethodPost, sendPath, doc{"user": "ann", "title": "a"})))
+}
+
+func TestOpenAPIDescribesWebhookCalls(t *testing.T) {
+	t.Parallel()
+	verdicts := make(chan error, 10)
+	app := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+		body, _ := io.ReadAll(r.Body) // a part of it is no JSON
+		verdicts <- apicheck.CheckWebhook(r.Header, body)
+	}))
+	defer app.Close()
+	site := newSite(t, settings{"BELFRY_WEBHOOK_HOSTS": app.Listener.Addr().String()})
+	site.queue("mail").configure(doc{"webhook": doc{"url": app.URL, "secret": webhookSecret}})
+	content := doc{"title": "a", "body": "b", "kind": "c", "url": "/d", "data": 0, "ttl": "1h", "delay": "1ms"}
+	site.batch(content.with(doc{"queue": "mail"}), content.with(doc{"user": "ann", "key": "k", "fallback": doc{"after": "1ms", "queue": "mail"}}))
+	check(t, receive(t, verdicts))
+	check(t, receive(t, verdicts))
 }

@@ -74,6 +74,23 @@ func (d *document) check(r *http.Request, response *http.Response, body []byte) 
 	return nil
 }
 
+// CheckWebhook says why the document does not describe a call that Belfry made to a webhook.
+func CheckWebhook(header http.Header, body []byte) error {
+	d, err := load()
+	if err != nil {
+		return err
+	}
+	call := d.top().at("webhooks", "job", "post")
+	for _, parameter := range call.parameters() {
+		name := parameter.fields["name"].(string)
+		if err := parameter.validateText(header.Get(name)); err != nil {
+			return fmt.Errorf("%s: %w", name, err)
+		}
+	}
+	_, err = checkAnswer(call.at("requestBody"), header, body)
+	return err
+}
+
 // checkAnswer returns the body's value, if it is JSON.
 func checkAnswer(described part, header http.Header, body []byte) (any, error) {
 	for name := range described.at("headers").fields {

@@ -96,3 +96,14 @@ func TestEachKindOfMismatchIsCaught(t *testing.T) {
 		}
 	}
 }
+
+func TestWebhookCallsAreChecked(t *testing.T) {
+	const job = `{"id":"1","priority":"low","sent_at":"2027-03-14T08:00:00Z","attempt":1`
+	header := http.Header{"Content-Type": {"application/json"}, "Webhook-Id": {"1"}, "Webhook-Timestamp": {"1805011200"}}
+	unsigned := CheckWebhook(header, []byte(job+`}`))
+	header.Set("Webhook-Signature", "v1,AAAA")
+	signed, withReceipt := CheckWebhook(header, []byte(job+`}`)), CheckWebhook(header, []byte(job+`,"receipt":"r"}`))
+	if unsigned == nil || signed != nil || withReceipt == nil {
+		t.Errorf("unsigned: %v; signed: %v; with a receipt: %v", unsigned, signed, withReceipt)
+	}
+}

@@ -16,9 +16,9 @@ paths:
               type: object
               additionalProperties: false
               properties:
-                wait: {$ref: "#/components/schemas/Duration", default: 0, description: At most 1m.}
-                lease: &lease {$ref: "#/components/schemas/Duration", default: 1m, description: From 1ms to 12h.}
-                max: {$ref: "#/components/schemas/Count", default: 1}
+                wait: {$ref: "#/components/schemas/Duration", description: At most 1m. By default 0.}
+                lease: &lease {$ref: "#/components/schemas/Duration", description: From 1ms to 12h. By default 1m.}
+                max: {$ref: "#/components/schemas/Count", description: By default 1.}
             example: {wait: 1s, lease: 1m, max: 10}
       responses:
         "200":

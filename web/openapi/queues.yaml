@@ -45,7 +45,7 @@ paths:
               type: object
               additionalProperties: false
               properties:
-                max_attempts: {$ref: "#/components/schemas/Count", default: 10}
+                max_attempts: {$ref: "#/components/schemas/Count", description: By default 10.}
                 webhook:
                   description: Makes Belfry the worker, which POSTs each job.
                   type: object
@@ -54,7 +54,7 @@ paths:
                   properties:
                     url: {type: string, description: Its host must be in `BELFRY_WEBHOOK_HOSTS`.}
                     secret: {type: string, writeOnly: true, description: "`whsec_` and then 24 to 64 bytes in base64."}
-                    concurrency: {$ref: "#/components/schemas/Count", default: 8, description: "Calls at a time, from all nodes."}
+                    concurrency: {$ref: "#/components/schemas/Count", description: "Calls at a time, from all nodes. By default 8."}
             example: {max_attempts: 5}
       responses: *described
     delete:

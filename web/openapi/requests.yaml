@@ -1,4 +1,5 @@
-# A notification as a sender writes it.
+# A notification as a sender writes it. In all bodies a default is given in words,
+# since generators take a field with the keyword `default` for a required one.
 components:
   schemas:
     Notification:
@@ -27,7 +28,7 @@ components:
             description: Absolute http or https, or a path that starts with exactly one `/`.
           data: {description: "Any JSON value, delivered unchanged."}
           priority:
-            default: normal
+            description: By default `normal`.
             anyOf:
               - $ref: "#/components/schemas/Priority"
               - description: The same in any letter case.
