@@ -1,20 +1,55 @@
-GOLANGCI_VERSION := v2.15.0
-GOLANGCI ?= .tools/golangci-lint-$(GOLANGCI_VERSION)
+GOLANGCI_VERSION := 2.12.2
+GOLANGCI ?= .tools/golangci-lint-$(GOLANGCI_VERSION)/bin/golangci-lint
 RACE_BIN := $(CURDIR)/bin/belfry-race
+# -count=1, because Go's test cache cannot see that the program under test has changed.
+GO_TEST := go test -race -count=1
+CONDA_CREATE := micromamba create --quiet --yes --override-channels --channel conda-forge --prefix
+FUZZ_TIME ?= 2m
 
-.PHONY: build test lint programs
+.PHONY: build race programs test test-go test-cluster test-sentinel test-browser test-redis8 test-valkey fuzz fixture lint lint-go lint-js
 
 build:
 	go build -o bin/belfry ./cmd/belfry
 
-# -count=1, because Go's test cache cannot see that the program under test has changed.
-test: programs node_modules/.package-lock.json
+race:
 	go build -race -o "$(RACE_BIN)" ./cmd/belfry
-	go test -race -count=1 ./...
+
+test: test-go test-cluster test-browser
+
+test-go: programs race node_modules/.package-lock.json
+	$(GO_TEST) ./...
+
+test-cluster test-sentinel: test-%: programs race
+	BELFRY_BIN="$(RACE_BIN)" BELFRY_TEST_REDIS=$* $(GO_TEST) ./e2e
+
+test-browser: programs race node_modules/.package-lock.json
 	BELFRY_BIN="$(RACE_BIN)" npm test
 
-lint: $(GOLANGCI) node_modules/.package-lock.json
+# The end-to-end suite on other servers, standalone and as a Cluster. These need micromamba.
+test-redis8: .tools/redis8/bin/redis-server
+test-valkey: .tools/valkey/bin/valkey-server
+test-redis8 test-valkey:
+	BELFRY_TEST_REDIS_SERVER="$(abspath $<)" $(GO_TEST) ./e2e
+	BELFRY_TEST_REDIS_SERVER="$(abspath $<)" BELFRY_TEST_REDIS=cluster $(GO_TEST) ./e2e
+
+# Runs each fuzz target in turn. make test runs only their seeds.
+fuzz:
+	for package in notification queue web; do \
+		for target in $$(go test ./$$package -list '^Fuzz' | grep '^Fuzz'); do \
+			go test ./$$package -run '^$$' -fuzz "^$$target$$" -fuzztime $(FUZZ_TIME) || exit; \
+		done; \
+	done
+
+# Dumps what this version stores, for later ones to keep opening: make fixture NAME=2
+fixture:
+	go test -count=1 ./e2e -run '^TestMakeFixture$$' -write-fixture testdata/format-$(or $(NAME),$(error give a NAME)).json
+
+lint: lint-go lint-js
+
+lint-go: $(GOLANGCI)
 	$(GOLANGCI) run
+
+lint-js: node_modules/.package-lock.json
 	npm run lint
 	npm run typecheck
 
@@ -24,8 +59,15 @@ programs:
 node_modules/.package-lock.json: package-lock.json
 	npm ci --no-audit --no-fund
 
-.tools/golangci-lint-$(GOLANGCI_VERSION):
-	GOBIN="$(CURDIR)/.tools" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_VERSION)
-	mv .tools/golangci-lint $@
+# Compiling it takes minutes, so conda-forge's build comes first.
+.tools/golangci-lint-%/bin/golangci-lint:
+	command -v micromamba >/dev/null && $(CONDA_CREATE) "$(CURDIR)/.tools/golangci-lint-$*" golangci-lint=$* || \
+		GOBIN="$(abspath $(@D))" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$*
+
+.tools/redis8/bin/redis-server:
+	$(CONDA_CREATE) "$(CURDIR)/.tools/redis8" redis-server=8
+
+.tools/valkey/bin/valkey-server:
+	$(CONDA_CREATE) "$(CURDIR)/.tools/valkey" valkey-server
 
 -include scripts/*.mk

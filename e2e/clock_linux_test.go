@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"fmt"
 	"os/exec"
 	"path/filepath"
 	"testing"
@@ -9,13 +10,21 @@ import (
 	"github.com/belfry-hub/belfry/internal/testbed"
 )
 
-func TestDeadlinesUseRedissClockWhenANodeIsFiveMinutesFast(t *testing.T) {
-	t.Parallel()
+// redisAt starts a Redis whose clock runs on from a given time.
+func redisAt(t *testing.T, start time.Time) *testbed.Redis {
+	t.Helper()
+	onePass(t)
 	library := filepath.Join(t.TempDir(), "slowclock.so")
 	if output, err := exec.Command("cc", "-shared", "-fPIC", "-o", library, "testdata/slowclock.c").CombinedOutput(); err != nil {
 		t.Fatalf("%v: %s", err, output)
 	}
-	site := newSiteOn(t, ownRedis(t, testbed.RedisOptions{Env: []string{"LD_PRELOAD=" + library}}))
+	behind := fmt.Sprintf("SECONDS_BEHIND=%.0f", time.Since(start).Seconds())
+	return ownRedis(t, testbed.RedisOptions{Env: []string{"LD_PRELOAD=" + library, behind}})
+}
+
+func TestDeadlinesUseRedissClockWhenANodeIsFiveMinutesFast(t *testing.T) {
+	t.Parallel()
+	site := newSiteOn(t, redisAt(t, time.Now().Add(-5*time.Minute)))
 	now, err := site.redis.Time(t.Context()).Result()
 	check(t, err)
 	equal(t, time.Since(now).Round(time.Minute), 5*time.Minute)

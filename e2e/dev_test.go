@@ -11,6 +11,7 @@ import (
 // startDev returns `belfry dev` and a caller with the demo user's token.
 func startDev(t *testing.T, dir string, with settings) (*testbed.Process, caller, string) {
 	t.Helper()
+	onePass(t)
 	process, err := testbed.Start(with.Command(program, "dev", "--addr=127.0.0.1:0", "--dir="+dir))
 	check(t, err)
 	t.Cleanup(func() {

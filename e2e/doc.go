@@ -6,4 +6,7 @@
 //	BELFRY_BIN                a program to test, instead of building one
 //	BELFRY_TEST_REDIS         "cluster" or "sentinel", instead of one server
 //	BELFRY_TEST_REDIS_SERVER  a program such as valkey-server, instead of redis-server
+//
+// A test that starts its own Redis runs only in the standalone pass. Those that
+// measure memory use a build without the race detector, and need Linux.
 package e2e

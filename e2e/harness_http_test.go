@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/belfry-hub/belfry/internal/apicheck"
 	"github.com/belfry-hub/belfry/internal/testbed"
 )
 
@@ -18,7 +19,8 @@ const (
 	batchPath = "/v1/notifications/batch"
 )
 
-var httpClient = &http.Client{Timeout: 2 * patience, Transport: &http.Transport{MaxIdleConnsPerHost: 16}}
+// httpClient fails a request or an answer that the OpenAPI document does not allow.
+var httpClient = &http.Client{Timeout: 2 * patience, Transport: apicheck.Transport{Next: &http.Transport{MaxIdleConnsPerHost: 16}}}
 
 // roundTrip carries every request of the suite to Belfry, except the WebSocket handshake.
 func roundTrip(t *testing.T, request *http.Request) (reply, error) {

@@ -44,10 +44,15 @@ func newSite(t *testing.T, with ...settings) *site {
 
 func newSiteOn(t *testing.T, store testbed.Store, with ...settings) *site {
 	t.Helper()
-	prefix := fmt.Sprintf("site%d", sites.Add(1))
-	s := &site{redis: store.Client(), prefix: prefix, settings: settings{"BELFRY_PREFIX": prefix}, url: store.URL(), program: program}
+	return newSiteOf(t, program, store, with...)
+}
+
+func newSiteOf(t *testing.T, program string, store testbed.Store, with ...settings) *site {
+	t.Helper()
+	s := &site{redis: store.Client(), url: store.URL(), program: program}
 	t.Cleanup(func() { s.redis.Close() })
-	s.settings = s.settings.With(with...)
+	s.settings = settings{"BELFRY_PREFIX": fmt.Sprint("site", sites.Add(1))}.With(with...)
+	s.prefix = s.settings["BELFRY_PREFIX"]
 	s.node = s.start(t)
 	return s
 }
@@ -55,10 +60,17 @@ func newSiteOn(t *testing.T, store testbed.Store, with ...settings) *site {
 // ownRedis is for a test that disturbs or measures its Redis.
 func ownRedis(t *testing.T, options testbed.RedisOptions) *testbed.Redis {
 	t.Helper()
-	server, err := testbed.StartRedis(options)
+	return ownStore(t, "standalone", options).(*testbed.Redis)
+}
+
+// ownStore is ownRedis for any of the shapes.
+func ownStore(t *testing.T, shape string, options testbed.RedisOptions) testbed.Store {
+	t.Helper()
+	onePass(t)
+	store, err := shapes[shape](options)
 	check(t, err)
-	t.Cleanup(server.Close)
-	return server
+	t.Cleanup(store.Close)
+	return store
 }
 
 // addNode starts another node, with the site's settings and then these.
@@ -93,17 +105,26 @@ func (s *site) start(t *testing.T, with ...settings) *node {
 	return n
 }
 
+// passwordMark is in every Redis password of the suite, and looks the same when escaped.
+const passwordMark = "hunter2"
+
 func checkLog(t *testing.T, process *testbed.Process) {
+	t.Helper()
+	checkSecrets(t, process)
+	if t.Failed() {
+		t.Logf("log of process %d:\n%.6000s", process.PID(), process.Log())
+	}
+}
+
+// checkSecrets requires a log without secrets, panics and data races.
+func checkSecrets(t *testing.T, process *testbed.Process) {
 	t.Helper()
 	log := process.Log()
 	const tokenStart = "eyJhbGci"
-	for _, never := range []string{"DATA RACE", "panic", testbed.APIKey, testbed.Secret, tokenStart} {
+	for _, never := range []string{"DATA RACE", "panic", testbed.APIKey, testbed.Secret, tokenStart, passwordMark} {
 		if strings.Contains(log, never) {
 			t.Errorf("the log holds %q", never)
 		}
-	}
-	if t.Failed() {
-		t.Logf("log of process %d:\n%.6000s", process.PID(), log)
 	}
 }
 

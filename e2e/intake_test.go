@@ -64,10 +64,10 @@ func TestIntakeSetsAsideWhatIsInvalid(t *testing.T) {
 		return nil
 	})
 
-	site.push(slices.Repeat([]any{"junk"}, 3000)...)
+	site.push(slices.Repeat([]any{"junk"}, 1100)...)
 	site.pushEach("ann", "end")
 	ann.expect("end")
-	equal(t, len(site.rejected()) < 2000, true)
+	equal(t, len(site.rejected()), 1000)
 }
 
 func TestIntakeSurvivesTheDeathOfItsNode(t *testing.T) {

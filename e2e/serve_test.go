@@ -10,6 +10,7 @@ import (
 
 func TestServeRefusesBadSettingsAndNamesThem(t *testing.T) {
 	t.Parallel()
+	onePass(t)
 	for _, c := range []struct {
 		word string
 		with settings
@@ -30,16 +31,7 @@ func TestServeRefusesBadSettingsAndNamesThem(t *testing.T) {
 		{"ttl", settings{"BELFRY_INBOX_TTL": "soon"}},
 		{"public", settings{"BELFRY_PUBLIC_TOPICS": "news.[ab]"}},
 	} {
-		process, err := testbed.Start(testbed.Defaults(sharedRedis.URL()).With(c.with).Command(program, "serve"))
-		check(t, err)
-		_, err = process.Await("msg=listening")
-		process.Kill()
-		if err == nil || process.Wait() == nil || !mentions(process.Log(), c.word) {
-			t.Errorf("%v: want a failure that mentions %q, got: %s", c.with, c.word, process.Log())
-		}
-		if mentions(process.Log(), testbed.Secret) || mentions(process.Log(), "panic") {
-			t.Errorf("%v: %s", c.with, process.Log())
-		}
+		refusesToStart(t, c.with, c.word)
 	}
 }
 

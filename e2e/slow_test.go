@@ -50,6 +50,10 @@ func TestListenerThatCannotKeepUpIsClosed(t *testing.T) {
 	site := newSite(t)
 	slow := site.stalled("ann").sync("ann")
 	slow.subscribe("news")
-	site.sendHeavy(doc{"topic": "news"}, numbered("n", 250))
+	// The node waits only some seconds for the client to take its close frame, so the client starts reading at once.
+	for sent := 0; site.get("/v1/topics/news").ok(nil).has(doc{"listeners": 1}); sent += 20 {
+		equal(t, sent < 1000, true)
+		site.sendHeavy(doc{"topic": "news"}, numbered("n", 20))
+	}
 	slow.closedWith(websocket.StatusTryAgainLater)
 }

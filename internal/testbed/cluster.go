@@ -58,7 +58,8 @@ func (c *Cluster) add(i int, options RedisOptions) error {
 	if err != nil {
 		return err
 	}
-	server, err := StartRedis(options.with("--cluster-enabled", "yes", "--cluster-port", bus,
+	// Without an announced address, Redis 7.0 crashes on a MEET whose sender has given up waiting.
+	server, err := StartRedis(options.with("--cluster-enabled", "yes", "--cluster-port", bus, "--cluster-announce-ip", loopback,
 		"--cluster-node-timeout", "2000", "--cluster-replica-validity-factor", "0"))
 	if err != nil {
 		return err
@@ -80,10 +81,20 @@ func (c *Cluster) add(i int, options RedisOptions) error {
 	return nil
 }
 
+// Steady makes the Cluster wait a minute before it fails over, so that a busy machine causes no failover.
+func (c *Cluster) Steady() error {
+	return c.await("OK", "CONFIG", "SET", "cluster-node-timeout", 60_000)
+}
+
 // URL implements Store.
-func (c *Cluster) URL() string { return "redis+cluster://" + strings.Join(c.addrs(), ",") }
+func (c *Cluster) URL() string {
+	return c.Group[0].access.url("+cluster") + strings.Join(c.addrs(), ",")
+}
 
 // Client implements Store.
 func (c *Cluster) Client() redis.UniversalClient {
-	return redis.NewClusterClient(&redis.ClusterOptions{Addrs: c.addrs()})
+	access := c.Group[0].access
+	return redis.NewClusterClient(&redis.ClusterOptions{
+		Addrs: c.addrs(), Username: access.User, Password: access.Password, TLSConfig: access.tlsConfig(),
+	})
 }

@@ -17,6 +17,9 @@ func (g Group) addrs() []string {
 	return addrs
 }
 
+// Servers returns g, and so implements Store for what embeds it.
+func (g Group) Servers() Group { return g }
+
 // Masters returns those that answer as masters now. It blocks on a frozen server.
 func (g Group) Masters() Group {
 	return slices.DeleteFunc(slices.Clone(g), func(server *Redis) bool {
@@ -35,7 +38,7 @@ func (g Group) Close() {
 func (g Group) await(want string, command ...any) error {
 	for _, server := range g {
 		if err := Poll(func() error { return server.says(want, command...) }); err != nil {
-			return err
+			return fmt.Errorf("%w\n%.6000s", err, server.Log())
 		}
 	}
 	return nil

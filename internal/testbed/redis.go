@@ -18,6 +18,8 @@ type Store interface {
 	URL() string
 	// Client returns a new client, which the caller closes.
 	Client() redis.UniversalClient
+	// Servers returns the servers that hold data, masters and replicas.
+	Servers() Group
 	// Close kills the servers and deletes their files.
 	Close()
 }
@@ -26,6 +28,8 @@ type Store interface {
 type RedisOptions struct {
 	// AOF writes every command to disk before it is answered.
 	AOF bool
+	// Access is what the server demands of clients.
+	Access Access
 	// Args are further arguments for redis-server.
 	Args []string
 	// Env are further environment variables, as NAME=value.
@@ -43,10 +47,11 @@ type Redis struct {
 	// Addr is its host and port.
 	Addr string
 
-	port string
-	dir  string
-	args []string
-	env  []string
+	access Access
+	port   string
+	dir    string
+	args   []string
+	env    []string
 }
 
 // StartRedis starts a server on a free port and returns once it answers.
@@ -70,8 +75,8 @@ func startServer(config string, options RedisOptions) (*Redis, error) {
 	}
 	file := filepath.Join(dir, "redis.conf")
 	r := &Redis{
-		Addr: net.JoinHostPort(loopback, port), port: port, dir: dir, env: options.Env,
-		args: append([]string{file, "--bind", loopback, "--port", port, "--dir", dir}, options.Args...),
+		Addr: net.JoinHostPort(loopback, port), port: port, dir: dir, env: options.Env, access: options.Access,
+		args: slices.Concat([]string{file, "--bind", loopback, "--dir", dir}, options.Access.args(port), options.Args),
 	}
 	if err = os.WriteFile(file, []byte(config), 0o600); err == nil {
 		err = r.Restart()
@@ -102,12 +107,15 @@ func (r *Redis) Restart() error {
 }
 
 // URL implements Store.
-func (r *Redis) URL() string { return "redis://" + r.Addr }
+func (r *Redis) URL() string { return r.access.url("") + r.Addr }
 
 // Client implements Store.
 func (r *Redis) Client() redis.UniversalClient {
-	return redis.NewClient(&redis.Options{Addr: r.Addr})
+	return redis.NewClient(&redis.Options{Addr: r.Addr, Username: r.access.User, Password: r.access.Password, TLSConfig: r.access.tlsConfig()})
 }
+
+// Servers implements Store.
+func (r *Redis) Servers() Group { return Group{r} }
 
 // Do runs one command on this very server.
 func (r *Redis) Do(args ...any) *redis.Cmd {

@@ -2,6 +2,7 @@ package testbed
 
 import (
 	"fmt"
+	"net/url"
 	"strings"
 
 	"github.com/redis/go-redis/v9"
@@ -45,8 +46,15 @@ func (s *Sentinel) form(options RedisOptions) error {
 sentinel down-after-milliseconds %[1]s 2000
 sentinel failover-timeout %[1]s 5000
 `, masterName, loopback, master.port)
+	own := options.Access.ofSentinels()
+	if own.Password != "" {
+		config += fmt.Sprintf("sentinel auth-pass %s %q\nsentinel sentinel-pass %q\n", masterName, options.Access.Password, own.Password)
+	}
+	if own.User != "" {
+		config += fmt.Sprintf("sentinel auth-user %s %s\nsentinel sentinel-user %[2]s\n", masterName, own.User)
+	}
 	for range 3 {
-		sentinel, err := startServer(config, RedisOptions{Args: []string{"--sentinel"}})
+		sentinel, err := startServer(config, RedisOptions{Access: own, Args: []string{"--sentinel"}})
 		if err != nil {
 			return err
 		}
@@ -67,14 +75,27 @@ func (s *Sentinel) Failover() (*Redis, error) {
 	return promoted, s.Sentinels.await("address="+promoted.Addr, "INFO", "sentinel")
 }
 
+// Steady makes the sentinels wait a minute before they fail over, so that a busy machine causes no failover.
+func (s *Sentinel) Steady() error {
+	return s.Sentinels.await("OK", "SENTINEL", "SET", masterName, "down-after-milliseconds", 60_000)
+}
+
 // URL implements Store.
 func (s *Sentinel) URL() string {
-	return "redis+sentinel://" + strings.Join(s.Sentinels.addrs(), ",") + "/" + masterName
+	address := s.Group[0].access.url("+sentinel") + strings.Join(s.Sentinels.addrs(), ",") + "/" + masterName
+	if own := s.Sentinels[0].access; own.Password != "" {
+		address += "?" + url.Values{"sentinel_username": {own.User}, "sentinel_password": {own.Password}}.Encode()
+	}
+	return address
 }
 
 // Client implements Store.
 func (s *Sentinel) Client() redis.UniversalClient {
-	return redis.NewFailoverClient(&redis.FailoverOptions{MasterName: masterName, SentinelAddrs: s.Sentinels.addrs()})
+	access, own := s.Group[0].access, s.Sentinels[0].access
+	return redis.NewFailoverClient(&redis.FailoverOptions{
+		MasterName: masterName, Username: access.User, Password: access.Password, TLSConfig: access.tlsConfig(),
+		SentinelAddrs: s.Sentinels.addrs(), SentinelUsername: own.User, SentinelPassword: own.Password,
+	})
 }
 
 // Close implements Store.

@@ -1,0 +1,113 @@
+package e2e
+
+import (
+	"net/http"
+	"net/url"
+	"strings"
+	"testing"
+
+	"github.com/belfry-hub/belfry/internal/testbed"
+)
+
+// The password has what a URL must escape.
+const password = passwordMark + "@/:?#%+,é"
+
+// leastRights are all that the ACL user of a site with the prefix "acl" needs.
+// Redis compares a PSUBSCRIBE with the allowed channels literally, so it needs them all.
+var leastRights = strings.Fields("~acl:* &* +@all -@dangerous")
+
+func login(user, password string) string {
+	return "//" + url.UserPassword(user, password).String() + "@"
+}
+
+// neverAccepts requires that a node either refuses to start or refuses to send, and names the cause.
+func neverAccepts(t *testing.T, with settings, cause string) {
+	t.Helper()
+	process, err := testbed.Start(testbed.Defaults("").With(with).Command(program, "serve"))
+	check(t, err)
+	defer process.Kill()
+	if match, err := process.Await(`msg=listening addr=(\S+)\s`); err == nil {
+		backend := caller{t: t, base: "http://" + match[1]}.bearing(testbed.APIKey)
+		answer := backend.post(sendPath, doc{"user": "ann", "title": "a"})
+		answer.refused(http.StatusServiceUnavailable)
+		equal(t, mentions(string(answer.raw), passwordMark), false)
+		backend.get("/readyz").refused(http.StatusServiceUnavailable)
+	}
+	if !mentions(process.Log(), "BELFRY_REDIS_URL", cause) {
+		t.Errorf("%v: the log does not mention %q:\n%s", with, cause, process.Log())
+	}
+	checkSecrets(t, process)
+}
+
+func TestRedisWithAPassword(t *testing.T) {
+	t.Parallel()
+	for shape := range shapes {
+		t.Run(shape, func(t *testing.T) {
+			t.Parallel()
+			store := ownStore(t, shape, testbed.RedisOptions{Access: testbed.Access{Password: password}})
+			verbose := settings{"BELFRY_LOG_LEVEL": "debug"}
+			newSiteOn(t, store, verbose).tour()
+
+			changed := func(from, to string) settings {
+				return verbose.With(settings{"BELFRY_REDIS_URL": strings.Replace(store.URL(), from, to, 1)})
+			}
+			right := login("", password)
+			for _, wrong := range []string{"//", login("", passwordMark), login("nobody", password), "//:" + password + "@"} {
+				refusesToStart(t, changed(right, wrong), "BELFRY_REDIS_URL", "password")
+			}
+			if shape == "sentinel" {
+				refusesToStart(t, changed("password=sentinel-", "password="), "BELFRY_REDIS_URL", "password")
+			}
+		})
+	}
+}
+
+func TestRedisWithTLSAndAnACLUser(t *testing.T) {
+	t.Parallel()
+	for shape := range shapes {
+		t.Run(shape, func(t *testing.T) {
+			t.Parallel()
+			certificate, err := testbed.NewCertificate(t.TempDir())
+			check(t, err)
+			store := ownStore(t, shape, testbed.RedisOptions{
+				Access: testbed.Access{User: "admin", Password: password, TLS: certificate},
+				Args:   append([]string{"--user", "belfry", "on", ">" + passwordMark}, leastRights...),
+			})
+			as := func(user, secret string) settings {
+				return settings{
+					"BELFRY_REDIS_URL": strings.Replace(store.URL(), login("admin", password), login(user, secret), 1),
+					"BELFRY_PREFIX":    "acl", "BELFRY_LOG_LEVEL": "debug", "SSL_CERT_FILE": certificate.File,
+				}
+			}
+			right := as("belfry", passwordMark)
+			newSiteOn(t, store, right).tour()
+
+			refusesToStart(t, as("belfry", password), "BELFRY_REDIS_URL", "password")
+			refusesToStart(t, right.With(settings{"BELFRY_PREFIX": "theirs"}), "NOPERM")
+			neverAccepts(t, right.With(settings{"SSL_CERT_FILE": ""}), "certificate")
+			neverAccepts(t, right.With(settings{"BELFRY_REDIS_URL": strings.Replace(right["BELFRY_REDIS_URL"], "rediss", "redis", 1)}), "Redis")
+		})
+	}
+}
+
+func TestPasswordThatChangesUnderANodeGives503(t *testing.T) {
+	t.Parallel()
+	server := ownRedis(t, testbed.RedisOptions{Args: append([]string{"--user", "belfry", "on", ">" + passwordMark}, leastRights...)})
+	site := newSiteOn(t, server, settings{"BELFRY_PREFIX": "acl", "BELFRY_REDIS_URL": "redis:" + login("belfry", passwordMark) + server.Addr})
+	ann := site.connect("ann")
+	check(t, server.Do("ACL", "SETUSER", "belfry", "resetpass", ">another").Err())
+	check(t, server.Do("CLIENT", "KILL", "USER", "belfry").Err())
+
+	site.awaitReadiness(http.StatusServiceUnavailable)
+	for range 3 {
+		site.post(sendPath, doc{"user": "ann", "title": "refused"}).refused(http.StatusServiceUnavailable)
+		site.post(batchPath, doc{"notifications": []doc{{"queue": "mail", "title": "refused"}}}).refused(http.StatusServiceUnavailable)
+	}
+	_, err := site.Await("WRONGPASS")
+	check(t, err)
+
+	check(t, server.Do("ACL", "SETUSER", "belfry", ">"+passwordMark).Err())
+	site.awaitReadiness(http.StatusOK)
+	site.send("ann", "accepted")
+	ann.expect("accepted")
+}
