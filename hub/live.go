@@ -58,8 +58,7 @@ func (c *Conn) apply(u *update) {
 		c.push(u.event)
 		c.hub.Metrics.live.Inc()
 	default:
-		c.catchUp()
-		c.hold(u)
+		c.catchUp() // which covers the update, unless it came from a master that was replaced
 	}
 }
 

@@ -51,6 +51,7 @@ type laneID struct {
 type lane struct {
 	laneID
 	store   *Store
+	patient *redis.Client // master, with the time that a pipeline may take
 	waiting chan *request
 }
 
@@ -67,7 +68,7 @@ func (s *Store) lane(master *redis.Client, kind laneKind) *lane {
 	if l, ok := s.lanes.Load(id); ok {
 		return l.(*lane)
 	}
-	l, loaded := s.lanes.LoadOrStore(id, &lane{id, s, make(chan *request, maxWaiting)})
+	l, loaded := s.lanes.LoadOrStore(id, &lane{id, s, master.WithTimeout(Patience), make(chan *request, maxWaiting)})
 	if !loaded {
 		s.workers.Go(l.(*lane).run)
 	}
@@ -126,7 +127,7 @@ func (l *lane) send(group []*request) {
 	ctx, cancel := context.WithDeadline(context.Background(), group[0].deadline)
 	defer cancel()
 
-	pipe := l.master.Pipeline()
+	pipe := l.patient.Pipeline()
 	dispatches := l.store.dispatches(ctx, group)
 	for _, d := range dispatches {
 		_ = pipe.Process(ctx, d.cmd) // only queues it

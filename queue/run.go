@@ -102,10 +102,37 @@ func (s *Store) attempt(ctx context.Context, kind laneKind, deadline time.Time, 
 		shares[master] = append(shares[master], c)
 	}
 	requests := make([]*request, 0, len(shares))
+	keys := make(map[*redis.Client]string, len(shares))
 	for master, share := range shares {
-		requests = append(requests, s.lane(master, kind).submit(share, deadline))
+		requests, keys[master] = append(requests, s.lane(master, kind).submit(share, deadline)), share[0].key
 	}
+	ctx, abandon := context.WithCancelCause(ctx)
+	defer abandon(nil)
+	defer time.AfterFunc(suspicion, func() { abandon(s.awaitReplacement(ctx, keys)) }).Stop()
 	return s.await(ctx, requests...)
+}
+
+// suspicion is how long a Cluster's master may be silent before the others are asked about it.
+const suspicion = 500 * time.Millisecond
+
+var errReplaced = errors.New("the Redis master was replaced before it answered")
+
+// awaitReplacement returns once one of the masters no longer holds its key, or
+// ctx ends. A master whose host has vanished gives no error to go by.
+func (s *Store) awaitReplacement(ctx context.Context, keys map[*redis.Client]string) error {
+	for {
+		s.cluster.ReloadState(ctx)
+		for master, key := range keys {
+			if now, err := s.master(ctx, key); err == nil && now != master {
+				return errReplaced
+			}
+		}
+		select {
+		case <-time.After(suspicion / 2):
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
 }
 
 func (s *Store) await(ctx context.Context, requests ...*request) error {
@@ -116,7 +143,7 @@ func (s *Store) await(ctx context.Context, requests ...*request) error {
 				return r.err
 			}
 		case <-ctx.Done():
-			return ctx.Err()
+			return context.Cause(ctx)
 		case <-s.closed:
 			return redis.ErrClosed
 		}

@@ -64,6 +64,8 @@ func (s *Store) connect() error {
 	case topology == "cluster" && opts.DB != 0:
 		return errors.New("a Cluster has only database 0")
 	case topology == "cluster":
+		// For reading the map of slots, which must soon pass over a silent server. The lanes set their own.
+		opts.ReadTimeout = time.Second
 		s.cluster = redis.NewClusterClient(opts.Cluster())
 	case len(opts.Addrs) > 1:
 		return errors.New("names several hosts; use redis+sentinel:// or redis+cluster://")

@@ -1,0 +1,158 @@
+package ledger
+
+import (
+	"context"
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"strconv"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/belfry-hub/belfry/internal/testbed"
+)
+
+// A plan describes one run.
+type plan struct {
+	setup        string
+	program      string
+	env          testbed.Settings
+	waitReplicas int
+	inboxMax     int
+	roamers      int // clients that come and go
+	batch        int // about the size of the largest request
+
+	// Each of faults comes once a round, in a seeded order, until both counts are reached.
+	faults                      []fault
+	minFaults, minNotifications int
+
+	recovery time.Duration // from the end of a fault until delivery is live again
+	patience time.Duration // for a node to give back its goroutines and memory
+}
+
+func newPlan(setup string) plan {
+	// Without -soak the machine may be slow. Recovery must still beat the
+	// check of every inbox that comes with each ping, which would hide a dead link.
+	p := plan{
+		setup: setup, program: program, env: testbed.Settings{"BELFRY_PING": "2m"},
+		inboxMax: 20, roamers: 12, batch: 10, recovery: 30 * time.Second, patience: time.Minute,
+	}
+	if *soak {
+		p.inboxMax, p.roamers, p.batch, p.recovery = 200, 100, 400, 5*time.Second
+	}
+	return p
+}
+
+// A run is a site under traffic and faults.
+type run struct {
+	plan
+	*site
+	store   *store
+	book    *book
+	verdict *verdict
+
+	users, anchored    []string // the anchored are the users whose client has a home
+	parties            uint64
+	ctx                context.Context // ends with the test
+	sending, receiving context.Context
+	senders, receivers sync.WaitGroup
+	afterRecovery      func() // what the current fault leaves to do
+
+	recoveries   map[string][]time.Duration // by fault
+	unanswered   atomic.Int64               // notifications that a failed request had written
+	began, ended usage
+}
+
+// carryOut runs the plan to its end. It fails the test only if it can't; what Belfry got wrong is in the verdict.
+func (p plan) carryOut(t *testing.T) *run {
+	r := &run{plan: p, store: startStore(t, p.setup), book: newBook(), verdict: newVerdict(), recoveries: map[string][]time.Duration{}}
+	r.site = startSite(t, p.program, r.store.url, p.env.With(testbed.Settings{
+		"BELFRY_INBOX_MAX": strconv.Itoa(p.inboxMax), "BELFRY_REDIS_WAIT_REPLICAS": strconv.Itoa(p.waitReplicas),
+	}))
+	ctx, abort := context.WithCancel(t.Context())
+	sending, stopSending := context.WithCancel(ctx)
+	receiving, stopReceiving := context.WithCancel(ctx)
+	r.ctx, r.sending, r.receiving = ctx, sending, receiving
+	defer r.receivers.Wait()
+	defer r.senders.Wait()
+	defer abort()
+
+	for _, queue := range queues { // a claim whose reply is lost costs an attempt
+		r.insist(ctx, 0, "PUT /v1/queues/"+queue, map[string]int{"max_attempts": 100}, nil)
+	}
+	r.began = r.usage(0)
+	r.startTraffic()
+	if !r.injectFaults() {
+		return r
+	}
+	stopSending()
+	r.senders.Wait()
+	r.drain()
+	stopReceiving()
+	r.receivers.Wait()
+	r.ended = r.checkUsage(r.began)
+	audit{r.book, r.verdict, p.inboxMax, p.setup != standalone && p.waitReplicas == 0}.all()
+	return r
+}
+
+func (r *run) newDice() dice {
+	r.parties++
+	return dice{rand.New(rand.NewPCG(*seed, r.parties))}
+}
+
+func (r *run) startTraffic() {
+	var ready sync.WaitGroup
+	for i := range 4 * nodeCount {
+		r.startClient(fmt.Sprint("anchored-", i), i%nodeCount, &ready)
+	}
+	r.anchored = slices.Clone(r.users)
+	for i := range r.roamers {
+		r.startClient(fmt.Sprint("roamer-", i), anyNode, &ready)
+	}
+	r.startClient(sleeper, anyNode, &ready)
+	ready.Wait()
+	for _, queue := range slices.Repeat(queues, 2) {
+		d := r.newDice()
+		r.receivers.Go(func() { r.keepWorking(queue, d) })
+	}
+	for range 4 {
+		d := r.newDice()
+		r.senders.Go(func() { r.keepSending(r.sending, d) })
+	}
+}
+
+// injectFaults reports whether the site came through; if not, there is nothing to audit.
+func (r *run) injectFaults() bool {
+	order, round := r.newDice(), slices.Clone(r.faults)
+	for i := 0; i < max(len(round), r.minFaults) || r.book.size() < r.minNotifications; i++ {
+		// Faults hold the senders up, so they get the time to keep pace.
+		pause(r.ctx, order.millis(100, 500))
+		if r.within(2*time.Second, func() bool { return r.book.size()*r.minFaults >= r.minNotifications*i }); r.t.Failed() {
+			return false
+		}
+		if len(round) == 0 {
+			continue
+		}
+		if i%len(round) == 0 {
+			order.Shuffle(len(round), func(a, b int) { round[a], round[b] = round[b], round[a] })
+		}
+		f, began := round[i%len(round)], time.Now()
+		f.inject(r, r.newDice())
+		ended := time.Now()
+		took, recovered := r.timeRecovery()
+		r.t.Logf("%s %s for %.1f s; live after %.2f s; %d sent", clock(began), f.name, ended.Sub(began).Seconds(), took.Seconds(), r.book.size())
+		if r.recoveries[f.name] = append(r.recoveries[f.name], took); !recovered || took > r.recovery {
+			r.verdict.add(slow, "%s at %s: delivery was not live %s after it", f.name, clock(began), r.recovery)
+		}
+		if !recovered {
+			return false
+		}
+		if r.afterRecovery != nil {
+			r.afterRecovery()
+			r.afterRecovery = nil
+		}
+	}
+	return true
+}
