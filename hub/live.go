@@ -58,7 +58,8 @@ func (c *Conn) apply(u *update) {
 		c.push(u.event)
 		c.hub.Metrics.live.Inc()
 	default:
-		c.catchUp() // which covers the update, unless it came from a master that was replaced
+		// The pass covers u, or else u came from a master that was replaced.
+		c.catchUp()
 	}
 }
 

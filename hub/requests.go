@@ -3,6 +3,7 @@ package hub
 import (
 	"context"
 	"errors"
+	"time"
 
 	"github.com/belfry-hub/belfry/queue"
 )
@@ -23,10 +24,21 @@ func InvalidFrame(message string) *Refusal { return &Refusal{Code: "invalid_fram
 func InvalidToken(message string) *Refusal { return &Refusal{Code: "invalid_token", Message: message} }
 
 // Answer tells the client how a frame went: always if it was refused, and
-// otherwise only if it had a ref, which is JSON.
+// otherwise only if it had a ref, which is JSON. It holds up a client that asks
+// faster than it reads.
 func (c *Conn) Answer(ref []byte, refusal *Refusal) {
-	if ref != nil || refusal != nil {
-		c.send(answerEvent(ref, refusal))
+	if ref == nil && refusal == nil {
+		return
+	}
+	c.mu.Lock()
+	c.push(answerEvent(ref, refusal))
+	flushed := rung
+	if c.backlog > 2*maxFrame {
+		flushed = c.flushed()
+	}
+	c.mu.Unlock()
+	if flushed != rung {
+		sleep(context.Background(), time.Second, flushed)
 	}
 }
 
@@ -66,7 +78,7 @@ func (c *Conn) Refresh(ctx context.Context, id Identity) *Refusal {
 	c.mu.Unlock()
 
 	for _, pattern := range c.hub.unsubscribe(c, func(pattern string) bool { return !c.hub.Allows(&id, pattern) }) {
-		c.Answer(nil, forbidden(pattern))
+		c.send(answerEvent(nil, forbidden(pattern)))
 	}
 	return nil
 }

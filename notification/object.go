@@ -15,6 +15,8 @@ import (
 // ErrUnknown is what a Fields callback returns for a name that it doesn't know.
 var ErrUnknown = errors.New("unknown field")
 
+const maxFields = 64
+
 // A scanner splits JSON text into its values without copying them.
 type scanner struct {
 	text bytes.Buffer
@@ -89,6 +91,8 @@ func Fields(text []byte, read func(name string, value Value) error) error {
 		switch {
 		case err != nil:
 			return &Error{Code: InvalidJSON, Message: "a field's name is not valid UTF-8"}
+		case len(names) == maxFields:
+			return &Error{Code: InvalidJSON, Message: fmt.Sprintf("an object may have %d fields", maxFields)}
 		case slices.Contains(names, name):
 			return Invalid(name, "is given twice")
 		}

@@ -18,31 +18,49 @@ const FormatVersion = 1
 // ErrUnusable marks a Redis that waiting won't make usable.
 var ErrUnusable = errors.New("this Redis can't be used")
 
-// Prepare records the stored format's version in a new Redis, and checks it in
-// one that has been used.
+// Prepare checks that Redis lets Belfry do its work. It records the stored
+// format's version in a new Redis, and checks it in one that has been used.
 func (s *Store) Prepare(ctx context.Context) error {
 	key := s.Prefix + ":format"
-	r, err := s.one(ctx, reads, command("get", key))
-	if err == nil && r.value == nil {
+	var err error
+	if s.cluster == nil {
+		_, err = s.one(ctx, reads, command("exists", key, s.queuesKey())) // a Cluster refuses keys of two slots
+	}
+	var version reply
+	if err == nil {
+		version, err = s.one(ctx, reads, command("get", key))
+	}
+	if err == nil && version.value == nil {
 		_, err = s.one(ctx, reads, command("set", key, FormatVersion, "nx"))
 	}
 	switch {
 	case redis.IsAuthError(err), redis.IsPermissionError(err):
 		return fmt.Errorf("%w: check the user and password in BELFRY_REDIS_URL: %w", ErrUnusable, err)
-	case isMoved(err) && s.cluster == nil:
+	case redis.HasErrorPrefix(err, "CROSSSLOT"), redis.HasErrorPrefix(err, "MOVED") && s.cluster == nil:
 		return fmt.Errorf("%w: it is a Cluster, so start BELFRY_REDIS_URL with redis+cluster://", ErrUnusable)
-	case err == nil && r.value != nil && r.text() != strconv.Itoa(FormatVersion):
-		return fmt.Errorf("%w: its data has format version %.20q, and this Belfry knows %d; run a newer Belfry", ErrUnusable, r.text(), FormatVersion)
+	case err != nil:
+		return err
+	case version.value != nil && version.text() != strconv.Itoa(FormatVersion):
+		return fmt.Errorf("%w: its data has format version %.20q, and this Belfry knows %d; run a newer Belfry", ErrUnusable, version.text(), FormatVersion)
 	}
-	return err
+	return s.tryPatterns(ctx)
 }
 
-func isMoved(err error) bool {
-	if err == nil {
-		return false
+// tryPatterns finds a refusal now that would otherwise break the link at the
+// first wildcard. Redis compares a pattern with an ACL letter for letter.
+func (s *Store) tryPatterns(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, Patience)
+	defer cancel()
+	master, err := s.master(ctx, s.Prefix)
+	if err != nil {
+		return err
 	}
-	_, moved := redis.IsMovedError(err)
-	return moved
+	pubsub := master.PSubscribe(ctx, s.topicChannel("probe.*"))
+	defer pubsub.Close()
+	if _, err = pubsub.ReceiveTimeout(ctx, Patience); redis.IsPermissionError(err) {
+		return fmt.Errorf("%w: its user needs allchannels (&*) and PSUBSCRIBE: %w", ErrUnusable, err)
+	}
+	return err
 }
 
 // Ping returns nil if every server that holds keys answers.

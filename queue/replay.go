@@ -78,7 +78,7 @@ func (s *Store) Heads(ctx context.Context, users ...string) ([]Head, error) {
 // Ack records that everything up to cursor has reached user. It only moves
 // forward, and may return ErrForeignCursor.
 func (s *Store) Ack(ctx context.Context, user string, cursor Cursor) error {
-	r, err := s.one(ctx, reads, s.script("ack", []string{s.metaKey(user)}, cursor.args()...))
+	r, err := s.one(ctx, reads, s.script("ack", withSuffixes(s.metaKey(user), []string{"", inboxSuffixes[4]}), cursor.args()...))
 	if err == nil && !r.bool() {
 		return ErrForeignCursor
 	}

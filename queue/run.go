@@ -40,7 +40,7 @@ func (s *Store) runBy(ctx context.Context, deadline time.Time, kind laneKind, ca
 	for pause := time.Millisecond; ; pause = min(2*pause, 200*time.Millisecond) {
 		err := s.attempt(ctx, kind, deadline, calls)
 		if err == nil {
-			if calls, err = refused(calls); err == nil {
+			if calls, err = s.refused(calls); err == nil {
 				return nil
 			}
 		} else {
@@ -62,7 +62,7 @@ func (s *Store) runBy(ctx context.Context, deadline time.Time, kind laneKind, ca
 
 // refused returns the first error among the replies, and the calls that may be
 // sent again if every error allows that.
-func refused(calls []*call) (again []*call, first error) {
+func (s *Store) refused(calls []*call) (again []*call, first error) {
 	for _, c := range calls {
 		err := c.err
 		if err == nil || errors.Is(err, redis.Nil) {
@@ -73,7 +73,7 @@ func refused(calls []*call) (again []*call, first error) {
 		switch {
 		case redis.HasErrorPrefix(err, "NOSCRIPT"):
 			c.args[0], c.args[1] = "eval", c.script.source
-		case moved, moving, redis.IsTryAgainError(err):
+		case s.cluster != nil && (moved || moving || redis.IsTryAgainError(err)):
 			// A slot on the move is waited for: a script's keys are seldom all on one side.
 		default:
 			return nil, err

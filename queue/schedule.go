@@ -49,9 +49,13 @@ type taskBody struct {
 }
 
 // OneOff returns the schedule for a notification with a delay or a time. Its
-// name comes from the id and the destination, so that a repeat finds the first.
+// name comes from a caller's id and the destination, so that a repeat finds the
+// first. Belfry's own ids serve as they are: they rise, which Redis files faster.
 func OneOff(n *notification.Notification) *Task {
-	name := "~" + notification.DeriveID(n.ID, owners(n))
+	name := "~" + n.ID
+	if n.Once {
+		name = "~" + notification.DeriveID(n.ID, owners(n))
+	}
 	return &Task{Name: name, Kind: Send, Notification: n, guard: name}
 }
 

@@ -20,7 +20,7 @@ const (
 // It counts, then reads, and trusts the two only if the inbox stood still.
 func (s *Store) shortcut(ctx context.Context, user string, from Cursor) (*Replay, error) {
 	deadline, keys := time.Now().Add(Patience), withSuffixes(s.metaKey(user), inboxSuffixes[:5])
-	meta := command("hmget", keys[0], "epoch", "head", "revision", "revoked", "unread", "upkeep", "lost1", "lost2", "lost3")
+	meta := command("hmget", keys[0], "epoch", "head", "revision", "revoked", "unread", "upkeep", "lost1", "lost2", "lost3", "gone")
 	calls := []*call{meta, {key: meta.key, args: []any{"time"}}}
 	for p, after := range from.Positions {
 		base := int64(p+1) * classSpan
@@ -31,7 +31,7 @@ func (s *Store) shortcut(ctx context.Context, user string, from Cursor) (*Replay
 	}
 	page := &Replay{Head: readHead(meta.reply), Unread: meta.reply.at(4).int(), From: from, Resumed: true}
 	soon := time.Unix(calls[1].reply.at(0).number()+1, 0)
-	if page.Epoch != from.Epoch || slices.Max(from.Positions[:]) > page.Position || meta.reply.at(5).ticks().Time().Before(soon) {
+	if page.Epoch != from.Epoch || meta.reply.at(5).ticks().Time().Before(soon) {
 		return nil, nil
 	}
 
@@ -44,7 +44,7 @@ func (s *Store) shortcut(ctx context.Context, user string, from Cursor) (*Replay
 			lists = append(lists, command("lrange", keys[1+p], -missed[p]-1, -1)) // one more shows that the run is whole
 		}
 	}
-	if total == 0 && slices.Min(from.Positions[:]) == page.Position {
+	if from == At(page.Epoch, page.Position) {
 		return page, nil
 	}
 	if total > maxShortcut {
@@ -55,6 +55,8 @@ func (s *Store) shortcut(ctx context.Context, user string, from Cursor) (*Replay
 		return nil, err
 	}
 
+	greatest := slices.Max(from.Positions[:])
+	givenOut := greatest == page.Position || greatest <= meta.reply.at(9).ticks() // as in lua/lib/given.lua
 	page.Entries = make([]Entry, 0, total)
 	for _, list := range lists {
 		for _, text := range list.reply.texts(0) {
@@ -62,12 +64,12 @@ func (s *Store) shortcut(ctx context.Context, user string, from Cursor) (*Replay
 			if err != nil {
 				return nil, err
 			}
-			if e.Position > from.Positions[e.Priority] {
+			if givenOut = givenOut || e.Position == greatest; e.Position > from.Positions[e.Priority] {
 				page.Entries = append(page.Entries, e)
 			}
 		}
 	}
-	if len(page.Entries) != total {
+	if len(page.Entries) != total || !givenOut {
 		return nil, nil
 	}
 	return page, nil

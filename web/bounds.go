@@ -2,6 +2,11 @@ package web
 
 import (
 	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -54,4 +59,63 @@ func (t *tallies) add(name string) int {
 	}
 	t.recent[name] = cmp.Or(t.recent[name], t.old[name], new(tally))
 	return t.recent[name].add()
+}
+
+// turns lets each name do a few things at a time. It is safe for concurrent use.
+type turns struct {
+	mu    sync.Mutex
+	names map[string]*turn
+}
+
+type turn struct {
+	taken  chan struct{}
+	wanted int
+}
+
+// take waits until name has fewer than most turns, and returns how to end the
+// new one; or nil if ctx ends first.
+func (t *turns) take(ctx context.Context, name string, most int) (end func()) {
+	t.mu.Lock()
+	own := t.names[name]
+	if own == nil {
+		own = &turn{taken: make(chan struct{}, most)}
+		t.names[name] = own
+	}
+	own.wanted++
+	t.mu.Unlock()
+
+	leave := func() {
+		t.mu.Lock()
+		defer t.mu.Unlock()
+		if own.wanted--; own.wanted == 0 {
+			delete(t.names, name)
+		}
+	}
+	select {
+	case own.taken <- struct{}{}:
+		return func() {
+			<-own.taken
+			leave()
+		}
+	case <-ctx.Done():
+		leave()
+		return nil
+	}
+}
+
+// limitConnections returns an http.Server's ConnState that turns away
+// connections beyond a budget. A WebSocket stops counting once it is open.
+func limitConnections(open *budget) func(net.Conn, http.ConnState) {
+	const body = `{"error":{"code":"overloaded","message":"this node has too many HTTP connections; retry shortly"}}`
+	refusal := fmt.Sprintf("HTTP/1.1 503 Service Unavailable\r\nContent-Type: application/json\r\nRetry-After: 1\r\n"+
+		"Connection: close\r\nContent-Length: %d\r\n\r\n%s", len(body), body)
+	return func(conn net.Conn, state http.ConnState) {
+		switch {
+		case state == http.StateHijacked, state == http.StateClosed:
+			open.give(1)
+		case state == http.StateNew && open.used.Add(1) > open.limit: // closed follows for this one too
+			_, _ = io.WriteString(conn, refusal)
+			_ = conn.Close()
+		}
+	}
 }

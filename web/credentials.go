@@ -1,11 +1,13 @@
 package web
 
 import (
+	"context"
 	"crypto/subtle"
 	"net/http"
 	"strings"
 
 	"github.com/belfry-hub/belfry/hub"
+	"github.com/belfry-hub/belfry/queue"
 	"github.com/labstack/echo/v4"
 )
 
@@ -47,6 +49,7 @@ func (s *server) requireKey(next echo.HandlerFunc) echo.HandlerFunc {
 
 const (
 	maxUserRequests = 100 // a second
+	maxUserTurns    = 4   // requests in hand, which bounds the bodies and answers that one user can leave unfinished
 
 	// What the middleware leaves in the context.
 	userValue     = "user"
@@ -70,7 +73,14 @@ func (s *server) requireToken(next echo.HandlerFunc) echo.HandlerFunc {
 		if s.userRates.add(id.User) > maxUserRequests {
 			return &failure{http.StatusTooManyRequests, "rate_limited", "a user may make 100 requests a second"}
 		}
-		heads, err := s.store.Heads(c.Request().Context(), id.User)
+		waiting, cancel := context.WithTimeout(c.Request().Context(), queue.Patience)
+		defer cancel()
+		end := s.userTurns.take(waiting, id.User, maxUserTurns)
+		if end == nil {
+			return &failure{http.StatusTooManyRequests, "rate_limited", "this user's earlier requests have not finished"}
+		}
+		defer end()
+		heads, err := s.store.Heads(waiting, id.User)
 		if err != nil {
 			return err
 		}

@@ -3,6 +3,7 @@ package web
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 
 	"github.com/belfry-hub/belfry/hub"
@@ -12,6 +13,7 @@ import (
 const (
 	maxClientFrame     = 16 << 10
 	maxFramesPerSecond = 1000
+	maxRef             = 512 // bytes of JSON
 )
 
 // listen waits for one frame and handles it. It leaves the next to a new
@@ -123,6 +125,8 @@ func parseFrame(text []byte) (f frame, err error) {
 	err = notification.Fields(text, func(name string, v notification.Value) (err error) {
 		if field := fields[name]; field != nil {
 			*field, err = v.Text()
+		} else if name == "ref" && len(v) > maxRef {
+			err = fmt.Errorf("may be at most %d bytes", maxRef)
 		} else if name == "ref" {
 			f.ref, err = v.Raw()
 		}

@@ -11,7 +11,12 @@ import (
 	"github.com/labstack/echo/v4"
 )
 
-const maxBody = 4 << 20
+const (
+	maxBody  = 4 << 20
+	freeBody = 8 << 10 // costs no more than its connection, so it is never refused for want of room
+)
+
+var errBodies = &failure{http.StatusServiceUnavailable, "overloaded", "too many large requests are in progress; retry shortly"}
 
 // withBody runs next if the request's body fits in the budget. It refuses a
 // query that a change would ignore, such as ?delay=5m.
@@ -26,14 +31,36 @@ func withBody(c echo.Context, bodies *budget, next echo.HandlerFunc) error {
 	if size > maxBody {
 		return tooLarge("the request is %d bytes; the limit is %d", size, maxBody)
 	}
-	if size < 0 {
-		size = maxBody / 16 // chunked, and seldom large
+	switch {
+	case size < 0:
+		body := &chargedBody{ReadCloser: r.Body, bodies: bodies}
+		defer func() { r.Body = body.ReadCloser; bodies.give(body.charged) }()
+		r.Body = body
+	case size > freeBody:
+		if !bodies.take(size) {
+			return errBodies
+		}
+		defer bodies.give(size)
 	}
-	if !bodies.take(size) {
-		return &failure{http.StatusServiceUnavailable, "overloaded", "too many requests are in progress; retry shortly"}
-	}
-	defer bodies.give(size)
 	return next(c)
+}
+
+// A chargedBody is one of unknown length, which takes from the budget as it arrives.
+type chargedBody struct {
+	io.ReadCloser
+	bodies        *budget
+	size, charged int64
+}
+
+func (b *chargedBody) Read(p []byte) (int, error) {
+	n, err := b.ReadCloser.Read(p)
+	if b.size += int64(n); b.size > freeBody {
+		if !b.bodies.take(b.size - b.charged) {
+			return 0, errBodies
+		}
+		b.charged = b.size
+	}
+	return n, err
 }
 
 // readBody returns the request's body, whatever its Content-Type says.
@@ -47,10 +74,10 @@ func readBody(c echo.Context) (body []byte, err error) {
 	if _, over := errors.AsType[*http.MaxBytesError](err); over {
 		return nil, tooLarge("the request is over the limit of %d bytes", maxBody)
 	}
-	if err != nil {
+	if err != nil && !errors.Is(err, errBodies) {
 		return nil, &failure{http.StatusBadRequest, "incomplete_body", "the body did not arrive whole within 30 s"}
 	}
-	return body, nil
+	return body, err
 }
 
 // readFields reads a body as notification.Fields does. No body is an empty object.

@@ -23,6 +23,7 @@ type Options struct {
 	Tokens        *Tokens
 	APIKeys       []string // the current one first
 	Origins       Origins
+	MaxHTTP       int  // connections that are not WebSockets
 	MaxHandshakes int  // sockets that have not yet sent connect
 	Console       bool // serve the operator's console
 	Demo          bool // serve the demo page, which gives out credentials
@@ -36,6 +37,7 @@ type server struct {
 	requests   atomic.Uint64 // numbers the request ids
 	handshakes budget
 	userRates  tallies
+	userTurns  turns
 	// Bytes of bodies in hand. Users have a budget apart, so that they can't crowd out backends.
 	backendBodies, userBodies budget
 }
@@ -43,7 +45,7 @@ type server struct {
 // New returns an HTTP server for a node. Its Shutdown leaves WebSockets alone:
 // drain the hub first.
 func New(h *hub.Hub, store *queue.Store, opts Options) *http.Server {
-	s := &server{Options: opts, hub: h, store: store}
+	s := &server{Options: opts, hub: h, store: store, userTurns: turns{names: map[string]*turn{}}}
 	s.handshakes.limit = int64(opts.MaxHandshakes)
 	s.backendBodies.limit, s.userBodies.limit = 128<<20, 32<<20
 
@@ -56,6 +58,7 @@ func New(h *hub.Hub, store *queue.Store, opts Options) *http.Server {
 		ReadTimeout:       30 * time.Second,
 		WriteTimeout:      90 * time.Second, // a claim may block for a minute
 		IdleTimeout:       2 * time.Minute,
+		ConnState:         limitConnections(&budget{limit: int64(opts.MaxHTTP)}),
 		MaxHeaderBytes:    32 << 10,
 		ErrorLog:          slog.NewLogLogger(slog.Default().Handler(), slog.LevelWarn),
 	}

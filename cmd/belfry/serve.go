@@ -96,7 +96,7 @@ func (s *settings) webOptions(ctx context.Context) (opts web.Options, err error)
 	if err := s.check(); err != nil {
 		return opts, err
 	}
-	opts = web.Options{APIKeys: given(s.APIKey, s.APIKeyPrevious), MaxHandshakes: s.MaxHandshakes, Console: s.Console}
+	opts = web.Options{APIKeys: given(s.APIKey, s.APIKeyPrevious), MaxHTTP: s.MaxHTTPConnections, MaxHandshakes: s.MaxHandshakes, Console: s.Console}
 	if opts.Origins, err = web.ParseOrigins(given(s.AllowedOrigins...)); err != nil {
 		return opts, err
 	}

@@ -35,21 +35,22 @@ type accessSettings struct {
 
 // nodeSettings mean the same to serve and to dev.
 type nodeSettings struct {
-	AllowedOrigins []string              `env:"BELFRY_ALLOWED_ORIGINS" help:"Pages that may connect, as https://app.example.com or https://*.example.com."`
-	PublicTopics   []string              `env:"BELFRY_PUBLIC_TOPICS" help:"Patterns granted to everyone, guests included."`
-	WebhookHosts   []string              `env:"BELFRY_WEBHOOK_HOSTS" help:"Each host or host:port that webhooks may call."`
-	Prefix         string                `env:"BELFRY_PREFIX" default:"belfry" help:"Starts every Redis key and channel."`
-	InboxMax       int                   `env:"BELFRY_INBOX_MAX" default:"1000" help:"Notifications kept for each user and priority."`
-	InboxTTL       notification.Duration `env:"BELFRY_INBOX_TTL" default:"30d" help:"How long a notification is kept."`
-	Ping           notification.Duration `env:"BELFRY_PING" default:"25s" help:"Time between pings."`
-	MaxConnections int                   `env:"BELFRY_MAX_CONNECTIONS" default:"100000" help:"Connections to this node."`
-	MaxGuests      int                   `env:"BELFRY_MAX_GUESTS" default:"20000" help:"Connections without a token."`
-	MaxHandshakes  int                   `env:"BELFRY_MAX_HANDSHAKES" default:"20000" help:"Sockets that have yet to send connect."`
-	MaxPatterns    int                   `env:"BELFRY_MAX_PATTERNS" default:"200000" help:"Distinct patterns on this node."`
-	Console        bool                  `env:"BELFRY_CONSOLE" default:"true" negatable:"" help:"Serve the operator's console at /console."`
-	PprofAddr      string                `env:"BELFRY_PPROF_ADDR" help:"Where to serve Go's profiles, which need no credential. Off if empty."`
-	LogLevel       slog.Level            `env:"BELFRY_LOG_LEVEL" default:"info" help:"debug, info, warn or error."`
-	LogFormat      string                `env:"BELFRY_LOG_FORMAT" default:"text" enum:"text,json" help:"text or json."`
+	AllowedOrigins     []string              `env:"BELFRY_ALLOWED_ORIGINS" help:"Pages that may connect, as https://app.example.com or https://*.example.com."`
+	PublicTopics       []string              `env:"BELFRY_PUBLIC_TOPICS" help:"Patterns granted to everyone, guests included."`
+	WebhookHosts       []string              `env:"BELFRY_WEBHOOK_HOSTS" help:"Each host or host:port that webhooks may call."`
+	Prefix             string                `env:"BELFRY_PREFIX" default:"belfry" help:"Starts every Redis key and channel."`
+	InboxMax           int                   `env:"BELFRY_INBOX_MAX" default:"1000" help:"Notifications kept for each user and priority."`
+	InboxTTL           notification.Duration `env:"BELFRY_INBOX_TTL" default:"30d" help:"How long a notification is kept."`
+	Ping               notification.Duration `env:"BELFRY_PING" default:"25s" help:"Time between pings."`
+	MaxConnections     int                   `env:"BELFRY_MAX_CONNECTIONS" default:"100000" help:"Connections to this node."`
+	MaxGuests          int                   `env:"BELFRY_MAX_GUESTS" default:"20000" help:"Connections without a token."`
+	MaxHandshakes      int                   `env:"BELFRY_MAX_HANDSHAKES" default:"20000" help:"Sockets that have yet to send connect."`
+	MaxPatterns        int                   `env:"BELFRY_MAX_PATTERNS" default:"200000" help:"Distinct patterns on this node."`
+	MaxHTTPConnections int                   `env:"BELFRY_MAX_HTTP_CONNECTIONS" default:"20000" help:"Open connections that are not WebSockets, blocked workers included."`
+	Console            bool                  `env:"BELFRY_CONSOLE" default:"true" negatable:"" help:"Serve the operator's console at /console."`
+	PprofAddr          string                `env:"BELFRY_PPROF_ADDR" help:"Where to serve Go's profiles, which need no credential. Off if empty."`
+	LogLevel           slog.Level            `env:"BELFRY_LOG_LEVEL" default:"info" help:"debug, info, warn or error."`
+	LogFormat          string                `env:"BELFRY_LOG_FORMAT" default:"text" enum:"text,json" help:"text or json."`
 }
 
 // settings configure one node.
@@ -102,7 +103,9 @@ func (s *accessSettings) check() error {
 }
 
 func (s *nodeSettings) check() error {
-	for name, value := range map[string]int{"MAX_CONNECTIONS": s.MaxConnections, "MAX_HANDSHAKES": s.MaxHandshakes, "MAX_PATTERNS": s.MaxPatterns} {
+	for name, value := range map[string]int{
+		"MAX_CONNECTIONS": s.MaxConnections, "MAX_HANDSHAKES": s.MaxHandshakes, "MAX_PATTERNS": s.MaxPatterns, "MAX_HTTP_CONNECTIONS": s.MaxHTTPConnections,
+	} {
 		if value < 1 {
 			return fmt.Errorf("BELFRY_%s must be at least 1", name)
 		}

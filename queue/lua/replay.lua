@@ -6,12 +6,13 @@
 -- whether more follows, the three positions read from, the three lost
 -- positions, then the entries. Safe to run twice.
 --#include upkeep
+--#include given
 open()
 
 local marks = redis.call('HMGET', META, 'revision', 'revoked', 'ack1', 'ack2', 'ack3', 'lost1', 'lost2', 'lost3')
 for i = 1, 8 do marks[i] = tonumber(marks[i]) or 0 end
 local from = { tonumber(ARGV[2]), tonumber(ARGV[3]), tonumber(ARGV[4]) }
-local ours = ARGV[1] == epoch and math.max(from[1], from[2], from[3]) <= head
+local ours = ARGV[1] == epoch and given_out(INDEX, math.max(from[1], from[2], from[3]), head, gone)
 if not ours then from = { marks[3], marks[4], marks[5] } end
 local upto = ours and ARGV[5] ~= '0' and math.min(tonumber(ARGV[5]), head) or head
 

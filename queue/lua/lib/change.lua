@@ -2,13 +2,14 @@
 -- their own; "all" or "ids"; a cursor's epoch (or '') and three positions; the ids.
 -- They return how many are unread, or -1 if the cursor isn't this inbox's.
 --#include upkeep
+--#include given
 open()
 
 local all = ARGV[2] == 'all'
 local upto = { head, head, head }
 if ARGV[3] ~= '' then
   upto = { tonumber(ARGV[4]), tonumber(ARGV[5]), tonumber(ARGV[6]) }
-  if ARGV[3] ~= epoch or math.max(upto[1], upto[2], upto[3]) > head then return -1 end
+  if ARGV[3] ~= epoch or not given_out(INDEX, math.max(upto[1], upto[2], upto[3]), head, gone) then return -1 end
 end
 local whole = all -- until the cursor turns out to leave something
 local changed = {}

@@ -16,8 +16,9 @@ local META, INDEX, DEADLINES, EXTRAS, SEEN, TRACE = KEYS[1], KEYS[5], KEYS[6], K
 local READ, SNOOZED, TRIMMED = 3, 7, 8
 --#include seen
 
-local meta = redis.call('HMGET', META, 'epoch', 'head', 'unread', 'upkeep')
+local meta = redis.call('HMGET', META, 'epoch', 'head', 'unread', 'upkeep', 'gone')
 local epoch, head, unread, upkeep = meta[1], tonumber(meta[2]) or 0, tonumber(meta[3]) or 0, tonumber(meta[4]) or 0
+local gone = tonumber(meta[5]) or 0
 
 -- Gives a key that may be new the lifetime that the inbox's keys share.
 local function hold(key)

@@ -14,6 +14,14 @@ local function trace(item, state)
   if length == 1 then hold(TRACE) elseif length > 100 then redis.call('RPOP', TRACE) end
 end
 
+-- Records that a position is in no LIST any more, for given.lua.
+local function vacate(position)
+  if position > gone then
+    gone = position
+    redis.call('HSET', META, 'gone', int(position))
+  end
+end
+
 -- Deletes all that refers to an entry which is no longer stored.
 local function forget(item)
   redis.call('ZREM', INDEX, item.id)
@@ -31,6 +39,7 @@ local function take(id, class, position)
     return entry
   end
   if class <= READ then unread = unread - 1 end
+  vacate(position)
   local list, index = locate(class, position)
   if index == 0 then return redis.call('LPOP', list) end
   local entry = redis.call('LINDEX', list, index)
@@ -59,6 +68,7 @@ end
 -- Pushes out a priority's oldest entry. If it was unread, cursors below it now see a gap.
 local function trim(priority)
   local item = parse(redis.call('LPOP', KEYS[1 + priority]))
+  vacate(item.position)
   trace(item, 'trimmed')
   if find(item.id) <= READ then
     unread = unread - 1

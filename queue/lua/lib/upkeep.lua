@@ -33,6 +33,7 @@ end
 local function outlived()
   redis.call('DEL', KEYS[2], KEYS[3], KEYS[4], INDEX, DEADLINES, EXTRAS, TRACE)
   unread = 0
+  vacate(head)
   for priority = 1, 3 do
     local marks = redis.call('HMGET', META, 'top' .. priority, 'lost' .. priority)
     redis.call('HSET', META, 'lost' .. priority, int(math.max(tonumber(marks[1]) or 0, tonumber(marks[2]) or 0)))
