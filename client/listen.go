@@ -76,7 +76,7 @@ func (c *Client) Listen(ctx context.Context, opts ListenOptions, handle func(Eve
 			return stop.error
 		}
 		if ctx.Err() != nil {
-			return nil
+			return nil //nolint:nilerr // the end of ctx is how a caller stops
 		}
 		l.failures++
 		wait := backoff(l.failures)

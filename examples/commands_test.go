@@ -23,12 +23,12 @@ func TestCommandsPrintWhatThePagesShow(t *testing.T) {
 			hookHost := receiver.Listener.Addr().String()
 			env := startNode(t, testbed.Settings{"BELFRY_WEBHOOK_HOSTS": hookHost})
 
-			var script string
+			var script strings.Builder
 			var shown []string
 			page := blocks("docs/" + name + ".md")
 			for i, b := range page {
 				if b.language == "sh" {
-					script += strings.ReplaceAll(b.text, "127.0.0.1:3000", hookHost) + "echo END OF BLOCK\n"
+					script.WriteString(strings.ReplaceAll(b.text, "127.0.0.1:3000", hookHost) + "echo END OF BLOCK\n")
 					shown = append(shown, "")
 				} else if b.language == "json" && i > 0 && page[i-1].language == "sh" && follows(name, page[i-1], b) {
 					shown[len(shown)-1] = b.text
@@ -37,7 +37,7 @@ func TestCommandsPrintWhatThePagesShow(t *testing.T) {
 			if len(shown) == 0 {
 				t.Fatal("the page has no commands")
 			}
-			printed := strings.Split(shell(t, env, script), "END OF BLOCK\n")
+			printed := strings.Split(shell(t, env, script.String()), "END OF BLOCK\n")
 			for i, want := range shown {
 				if want != "" && !reflect.DeepEqual(answers(t, printed[i]), answers(t, want)) {
 					t.Errorf("the page shows\n%s\nbut the command printed\n%s", want, printed[i])

@@ -1,7 +1,7 @@
 package hub
 
 // A Closure is why a connection ends. Its code tells the client whether to come back.
-type Closure struct {
+type Closure struct { //nolint:errname // most closures are no fault
 	Code   int    // the WebSocket close code; 0 when there is nobody left to tell
 	Label  string // one of a few, for metrics
 	Reason string // for people

@@ -13,7 +13,7 @@ import (
 func (h *Hub) checkHeads(ctx context.Context) error {
 	for wait := h.Ping; ; {
 		if sleep(ctx, wait, h.relinked); ctx.Err() != nil {
-			return nil
+			return nil //nolint:nilerr // the end of ctx is how the loop stops
 		}
 		h.mu.RLock()
 		users := slices.Collect(maps.Keys(h.users))

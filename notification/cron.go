@@ -16,7 +16,7 @@ type Rule struct {
 }
 
 // Nine years reach the next 29 February across a century's end.
-var cronParser = cron.NewParser(cron.Minute | cron.Hour | cron.Dom | cron.Month | cron.Dow |
+var cronParser = cron.MustNewParser(cron.Minute | cron.Hour | cron.Dom | cron.Month | cron.Dow |
 	cron.Descriptor | cron.DowOrDom | cron.StepWildcard | cron.LenientSteps).WithMaxSearchYears(9)
 
 // ParseRule reads five cron fields, a name such as @daily, or @every and a

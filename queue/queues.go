@@ -85,7 +85,8 @@ func (s *Store) describe(ctx context.Context, names []string) ([]Queue, error) {
 	queues := make([]Queue, len(names))
 	for i, name := range names {
 		r := calls[2*i].reply
-		for err := error(nil); r.at(0).bool(); {
+		for r.at(0).bool() {
+			var err error
 			if r, err = s.one(ctx, reads, s.work("depth", name)); err != nil {
 				return nil, err
 			}

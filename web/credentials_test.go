@@ -3,6 +3,7 @@ package web
 import (
 	"context"
 	"encoding/base64"
+	"maps"
 	"net/http"
 	"net/http/httptest"
 	"regexp"
@@ -69,9 +70,7 @@ func TestEveryRouteAgainstEveryKindOfCredential(t *testing.T) {
 	bearing := func(credential string) http.Header { return http.Header{"Authorization": {"Bearer " + credential}} }
 	signed := func(method jwt.SigningMethod, key any, changes jwt.MapClaims) http.Header {
 		claims := testbed.Claims("ann", "*")
-		for name, value := range changes {
-			claims[name] = value
-		}
+		maps.Copy(claims, changes)
 		token, err := jwt.NewWithClaims(method, claims).SignedString(key)
 		check(t, err)
 		return bearing(token)

@@ -57,7 +57,7 @@ func describeClaims(claims jwt.MapClaims) string {
 			continue
 		}
 		value := clip(strings.TrimSpace(jsonLine(claims[name])))
-		if at, _ := (jwt.MapClaims{"exp": claims[name]}).GetExpirationTime(); at != nil && strings.Contains("iat nbf exp", name) {
+		if at, _ := (jwt.MapClaims{"exp": claims[name]}).GetExpirationTime(); at != nil && (name == "iat" || name == "nbf" || name == "exp") {
 			value = when(at.Time)
 		}
 		parts = append(parts, name+" "+value)

@@ -49,7 +49,7 @@ func readLines(input io.Reader, lines chan<- line) error {
 			}
 			lines <- l
 		}
-		if err != nil {
+		if errors.Is(err, io.EOF) {
 			return nil
 		}
 	}

@@ -78,6 +78,8 @@ func (p plan) carryOut(t *testing.T) *run {
 	defer r.receivers.Wait()
 	defer r.senders.Wait()
 	defer abort()
+	defer stopSending()
+	defer stopReceiving()
 
 	for _, queue := range queues { // a claim whose reply is lost costs an attempt
 		r.insist(ctx, 0, "PUT /v1/queues/"+queue, map[string]int{"max_attempts": 100}, nil)
