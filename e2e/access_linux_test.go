@@ -3,6 +3,7 @@ package e2e
 import (
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 	"testing"
 
@@ -71,7 +72,10 @@ func TestRedisWithTLSAndAnACLUser(t *testing.T) {
 			check(t, err)
 			store := ownStore(t, shape, testbed.RedisOptions{
 				Access: testbed.Access{User: "admin", Password: password, TLS: certificate},
-				Args:   append([]string{"--user", "belfry", "on", ">" + passwordMark}, leastRights...),
+				Args: slices.Concat(
+					[]string{"--user", "belfry", "on", ">" + passwordMark}, leastRights,
+					[]string{"--user", "narrow", "on", ">" + passwordMark, "~acl:*", "&acl:*", "+@all"},
+				),
 			})
 			as := func(user, secret string) settings {
 				return settings{
@@ -80,6 +84,11 @@ func TestRedisWithTLSAndAnACLUser(t *testing.T) {
 				}
 			}
 			right := as("belfry", passwordMark)
+			refusesToStart(t, as("narrow", passwordMark), "allchannels")
+			if shape == "cluster" {
+				one, _, _ := strings.Cut(strings.Replace(right["BELFRY_REDIS_URL"], "+cluster", "", 1), ",")
+				refusesToStart(t, right.With(settings{"BELFRY_REDIS_URL": one}), "redis+cluster://")
+			}
 			newSiteOn(t, store, right).tour()
 
 			refusesToStart(t, as("belfry", password), "BELFRY_REDIS_URL", "password")

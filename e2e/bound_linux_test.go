@@ -123,7 +123,7 @@ func TestStalledInboxesLeaveTheirBacklogInRedis(t *testing.T) {
 
 func TestSendsThatWaitForRedisAreBounded(t *testing.T) {
 	t.Parallel()
-	site := newSiege(t, 640)
+	site := newSiege(t, 512)
 	item := `{"user":"ann","title":"a","body":"` + heavyBody + `"}`
 	large := `{"notifications":[` + strings.Repeat(item+",", 79) + item + `]}`
 	site.server.Freeze()
@@ -131,7 +131,7 @@ func TestSendsThatWaitForRedisAreBounded(t *testing.T) {
 	for range 1000 {
 		senders = append(senders, site.begin("POST", sendPath, `{"user":"ann","title":"a"}`))
 	}
-	for range 320 { // 1.3 GB, ten times what a node takes in at once
+	for range 160 { // 640 MB, ten times what a node takes in at once
 		senders = append(senders, site.begin("POST", batchPath, large))
 	}
 	codes := map[string]int{}

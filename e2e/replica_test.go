@@ -36,7 +36,7 @@ func TestWriteIsAcceptedOnlyOnceAReplicaHasIt(t *testing.T) {
 			site.post(batchPath, doc{"notifications": []doc{mine}}).refused(http.StatusServiceUnavailable)
 			site.put(schedulePath("daily"), doc{"user": "bob", "title": "a", "cron": "@daily"}).refused(http.StatusServiceUnavailable)
 			site.connect("ann").replayed("before", "meanwhile") // reading needs no replica
-			_, err := site.Await("0 of 1 replicas")
+			_, err := site.Await("0 of 1 have it")
 			check(t, err)
 
 			for _, replica := range replicas {

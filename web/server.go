@@ -47,7 +47,7 @@ type server struct {
 func New(h *hub.Hub, store *queue.Store, opts Options) *http.Server {
 	s := &server{Options: opts, hub: h, store: store, userTurns: turns{names: map[string]*turn{}}}
 	s.handshakes.limit = int64(opts.MaxHandshakes)
-	s.backendBodies.limit, s.userBodies.limit = 128<<20, 32<<20
+	s.backendBodies.limit, s.userBodies.limit = 64<<20, 32<<20
 
 	e := echo.New()
 	e.HTTPErrorHandler = s.answerError
