@@ -42,10 +42,10 @@ const (
 )
 
 type taskBody struct {
-	Kind         TaskKind        `json:"kind"`
-	Cron         string          `json:"cron,omitempty"`
-	Timezone     string          `json:"timezone,omitempty"`
-	Notification json.RawMessage `json:"notification"`
+	Kind         TaskKind                  `json:"kind"`
+	Cron         string                    `json:"cron,omitempty"`
+	Timezone     string                    `json:"timezone,omitempty"`
+	Notification notification.Notification `json:"notification"`
 }
 
 // OneOff returns the schedule for a notification with a delay or a time. Its
@@ -105,10 +105,10 @@ func parseTask(name, record string) (*Task, error) {
 		return nil, ErrNoSchedule
 	}
 	var body taskBody
-	n := new(notification.Notification)
-	if err := errors.Join(json.Unmarshal([]byte(text), &body), json.Unmarshal(body.Notification, n)); err != nil {
+	if err := json.Unmarshal([]byte(text), &body); err != nil {
 		return nil, fmt.Errorf("the stored schedule %q is malformed: %w", name, err)
 	}
+	n := &body.Notification
 	n.Cron, n.Timezone = body.Cron, body.Timezone
 	return &Task{Name: name, Kind: body.Kind, Notification: n, At: Ticks(atoi(due)).Time(), serial: serial}, nil
 }

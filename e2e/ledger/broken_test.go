@@ -32,9 +32,9 @@ var defects = []defect{
 	{"ignores-cursors", "hub/conn.go", "func (h *Hub) Connect(", `if BROKEN { cursor = "" }`, repeated},
 	{"reverses", "queue/deliver.go", ") Deliver(ctx context.Context, ns []", `if BROKEN { ns = reversed(ns) }`, disordered},
 	{"hurries", "queue/lua/lib/batch.lua", "local function next_batch(", `if BROKEN then now = now + 100000 end`, early},
-	{"ignores-cancel", "queue/lua/lib/schedules.lua", "local function finish(task, state)", `if BROKEN then
+	{"ignores-cancel", "queue/lua/lib/schedules.lua", "local function finish(tasks, state)", `if BROKEN then
 		local sound = finish
-		finish = function(task, state) if state ~= 'cancelled' then sound(task, state) end end
+		finish = function(tasks, state) if state ~= 'cancelled' then sound(tasks, state) end end
 	end`, revived},
 	{"drops-lapsed-jobs", "queue/lua/lib/work.lua", "local function give_back(receipt,", `if BROKEN then
 		give_back = function(receipt) redis.call('ZREM', LEASES, receipt) discard({ string.match(receipt, '^%d+') }) end

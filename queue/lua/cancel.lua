@@ -7,5 +7,5 @@
 local task = load_task(ARGV[1])
 if not task then return 'unknown' end
 if not task.live then return task.state end
-finish(task, 'cancelled')
+finish({ task }, 'cancelled')
 return 'cancelled'

@@ -6,15 +6,15 @@
 --#include schedules
 
 local members = redis.call('ZRANGEBYLEX', ARGV[3] == '' and NAMES or OWNERS, ARGV[1], ARGV[2], 'LIMIT', 0, 200)
-local cancelled, room = 0, 20000 -- bytes of owners, each of which costs a command
+local cancelled, room = {}, 20000 -- bytes of owners, each of which is a member to remove
 for _, member in ipairs(members) do
   local task = load_task(string.sub(member, #ARGV[3] + 1))
   if ARGV[4] == 'erase' and string.find(task.owners, '\30', 1, true) then
     redis.call('ZREM', OWNERS, member)
   else
-    finish(task, ARGV[4] ~= 'erase' and 'cancelled')
-    cancelled, room = cancelled + 1, room - #task.owners
+    cancelled[#cancelled + 1], room = task, room - #task.owners
   end
   if room <= 0 then break end
 end
-return { cancelled, (#members == 200 or room <= 0) and 1 or 0 }
+finish(cancelled, ARGV[4] ~= 'erase' and 'cancelled')
+return { #cancelled, (#members == 200 or room <= 0) and 1 or 0 }

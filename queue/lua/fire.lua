@@ -30,17 +30,20 @@ end
 local function claim_due()
   local more = forget_ended()
   local room = 1024 * 1024 -- bounds the bytes and the recipients, and so the script's time
+  local items, one_offs, others = {}, {}, {}
   for _, member in ipairs(redis.call('ZRANGEBYSCORE', DUE, 0, now, 'LIMIT', 0, 200)) do
     local task = load_task(string.sub(member, 16))
     if task and task.live then
-      redis.call('RPUSH', BATCH, task.name .. US .. task.record)
-      if task.state == 'w' then finish(task, 'fired') end
-      local _, others = string.gsub(task.owners, '\30', '')
-      room = room - #task.record * (1 + others) - 1024 * others
+      items[#items + 1] = task.name .. US .. task.record
+      local _, further = string.gsub(task.owners, '\30', '')
+      room = room - #task.record * (1 + further) - 1024 * further
     end
-    if not task or task.state ~= 'w' then redis.call('ZREM', DUE, member) end
+    if task and task.state == 'w' then one_offs[#one_offs + 1] = task else others[#others + 1] = member end
     if room <= 0 then break end
   end
+  call_on_all('RPUSH', BATCH, items)
+  finish(one_offs, 'fired')
+  call_on_all('ZREM', DUE, others)
   local earliest = redis.call('ZRANGE', DUE, 0, 0, 'WITHSCORES')[2]
   return more and 0 or math.max((tonumber(earliest) or now + DAY) - now, 0)
 end

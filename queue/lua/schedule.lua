@@ -23,11 +23,11 @@ for i = 2, #ARGV, 7 do
     local old = guard ~= name and load_task(name)
     serial = math.max(serial + 1, now)
     redis.call('HSET', TASKS, name, table.concat({ ARGV[i + 2], int(serial), int(due), owners, ARGV[i + 6] }, US))
-    if old and old.live then unlist(old) elseif old then redis.call('ZREM', ENDED, name) end
+    if old and old.live then unlist({ old }) elseif old then redis.call('ZREM', ENDED, name) end
     redis.call('ZADD', DUE, due, int(serial) .. name)
     if not is_timer(name) then redis.call('ZADD', NAMES, 0, name) end
     for owner in string.gmatch(owners, '[^\30]+') do redis.call('ZADD', OWNERS, 0, owner .. US .. name) end
-    if guard ~= '' and guard ~= name then record_end(guard, 'used', int(due)) end
+    if guard ~= '' and guard ~= name then record_ends({ { name = guard, due = int(due) } }, 'used') end
     sooner = sooner or not earliest or due < earliest
     dues[#dues + 1] = due
   end

@@ -23,24 +23,41 @@ local function is_timer(name)
   return string.byte(name) < 32
 end
 
--- Removes a waiting task and everything that points to it.
-local function unlist(task)
-  redis.call('ZREM', DUE, task.serial .. task.name)
-  redis.call('ZREM', NAMES, task.name)
-  for owner in string.gmatch(task.owners, '[^\30]+') do redis.call('ZREM', OWNERS, owner .. US .. task.name) end
+-- Runs a command on any number of members or pairs, as few times as unpack allows.
+local function call_on_all(command, key, list)
+  for i = 1, #list, 4000 do redis.call(command, key, unpack(list, i, math.min(i + 3999, #list))) end
 end
 
--- Keeps, for a day, only how a name ended and when it was due.
-local function record_end(name, state, due)
-  redis.call('HSET', TASKS, name, state .. US .. US .. due .. US .. US)
-  redis.call('ZADD', ENDED, now + DAY, name)
-end
-
-local function finish(task, state)
-  unlist(task)
-  if state and not is_timer(task.name) then
-    record_end(task.name, state, task.due)
-  else
-    redis.call('HDEL', TASKS, task.name)
+-- Removes what points to waiting tasks.
+local function unlist(tasks)
+  local dues, names, owners = {}, {}, {}
+  for i, task in ipairs(tasks) do
+    dues[i], names[i] = task.serial .. task.name, task.name
+    for owner in string.gmatch(task.owners, '[^\30]+') do owners[#owners + 1] = owner .. US .. task.name end
   end
+  call_on_all('ZREM', DUE, dues)
+  call_on_all('ZREM', NAMES, names)
+  call_on_all('ZREM', OWNERS, owners)
+end
+
+-- Keeps, for a day, only how tasks ended and when they were due.
+local function record_ends(tasks, state)
+  local records, deadlines, deadline = {}, {}, int(now + DAY)
+  for i, task in ipairs(tasks) do
+    records[2 * i - 1], records[2 * i] = task.name, state .. US .. US .. task.due .. US .. US
+    deadlines[2 * i - 1], deadlines[2 * i] = deadline, task.name
+  end
+  call_on_all('HSET', TASKS, records)
+  call_on_all('ZADD', ENDED, deadlines)
+end
+
+-- Ends waiting tasks. Without a state they leave no record, and timers never do.
+local function finish(tasks, state)
+  unlist(tasks)
+  local recorded, forgotten = {}, {}
+  for _, task in ipairs(tasks) do
+    if state and not is_timer(task.name) then recorded[#recorded + 1] = task else forgotten[#forgotten + 1] = task.name end
+  end
+  record_ends(recorded, state)
+  call_on_all('HDEL', TASKS, forgotten)
 end
