@@ -112,7 +112,7 @@ func next[T any](ctx context.Context, t *testing.T, values <-chan T) (value T) {
 }
 
 func titles(ctx context.Context, user string) (titles []string) {
-	for _, item := range all(hub.InboxItems(ctx, user, false)) {
+	for _, item := range all(hub.InboxItems(ctx, user, client.InboxFilter{})) {
 		titles = append(titles, item.Title)
 	}
 	return titles

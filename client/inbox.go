@@ -20,6 +20,11 @@ type InboxQuery struct {
 	Page   string // the Next of the page before
 }
 
+// An InboxFilter narrows a list of an inbox. The zero value lists all.
+type InboxFilter struct {
+	Unread bool // only what is unread
+}
+
 // An InboxPage is part of an inbox, newest first.
 type InboxPage struct {
 	Notifications []InboxItem `json:"notifications"`
@@ -45,9 +50,9 @@ func (c *Client) Inbox(ctx context.Context, user string, q InboxQuery) (InboxPag
 	return call[InboxPage](ctx, c, r)
 }
 
-// InboxItems lists a user's whole inbox, or what is unread in it, newest first.
-func (c *Client) InboxItems(ctx context.Context, user string, unread bool) iter.Seq2[InboxItem, error] {
-	return list[InboxItem](ctx, c, to("GET /v1/users/{user}/inbox", user).where("unread", strconv.FormatBool(unread)), "notifications")
+// InboxItems lists a user's whole inbox, newest first.
+func (c *Client) InboxItems(ctx context.Context, user string, filter InboxFilter) iter.Seq2[InboxItem, error] {
+	return list[InboxItem](ctx, c, to("GET /v1/users/{user}/inbox", user).where("unread", strconv.FormatBool(filter.Unread)), "notifications")
 }
 
 // MarkRead marks notifications as read, and returns how many are still unread.

@@ -79,7 +79,7 @@ func TestAnInboxsLife(t *testing.T) {
 	equal(t, must(hub.Remove(ctx, user, client.Selection{IDs: []string{"1"}})), 3)
 	equal(t, must(hub.Snooze(ctx, user, time.Now().Add(time.Hour), "2")), 2)
 	is(t, hub.Retract(ctx, client.Retraction{User: user, Key: "3"}), nil)
-	equal(t, len(all(hub.InboxItems(ctx, user, true))), 1)
+	equal(t, len(all(hub.InboxItems(ctx, user, client.InboxFilter{Unread: true}))), 1)
 	equal(t, must(hub.User(ctx, user)), client.User{Unread: 1})
 	states := map[string]int{}
 	for _, item := range all(hub.Trace(ctx, user)) {

@@ -27,7 +27,7 @@ func (c *inboxList) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return table(c.listing, belfry.InboxItems(ctx, c.User, c.Unread), "ID,SENT,PRIORITY,STATE,CONTENT", func(n client.InboxItem) []any {
+	return table(c.listing, belfry.InboxItems(ctx, c.User, client.InboxFilter{Unread: c.Unread}), "ID,SENT,PRIORITY,STATE,CONTENT", func(n client.InboxItem) []any {
 		return []any{n.ID, when(n.SentAt), n.Priority, map[bool]string{true: "read", false: "unread"}[n.Read], clip(content(n.Received))}
 	})
 }
