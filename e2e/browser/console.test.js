@@ -116,6 +116,14 @@ test("a key that was rotated away leads back to signing in", async (t) => {
   await ui.says("1 node answering");
 });
 
+test("a full Redis is not taken for an outage", async (t) => {
+  const { redis } = await ownNode(t);
+  const ui = await ConsolePage.open(site, "#send?user=ann", { prefix: "/own" });
+  await run("redis-cli", ["-u", redis.url, "config", "set", "maxmemory", "1"], /OK/);
+  await ui.button("Send").click();
+  await ui.says("Belfry is up, but Redis is out of memory. This may or may not have been done");
+});
+
 test("an outage of Redis or of the node is named, and the console recovers by itself", async (t) => {
   const { redis, node } = await ownNode(t);
   await redis.stop();

@@ -112,7 +112,9 @@ async function request(credential, method, path, body) {
   }
   if (response?.ok && answer) return answer;
   if (answer?.error?.code === "unavailable") {
-    throw new Failure({ code: "unavailable", message: `Belfry is up, but Redis is not answering it.${doubt}` });
+    // The node gives the cause first, and then advice for a backend.
+    const cause = answer.error.message.split(", so ")[0].replace("did not confirm this", "is not answering it");
+    throw new Failure({ code: "unavailable", message: `Belfry is up, but ${cause}.${doubt}` });
   }
   if (answer?.error?.message) {
     const { code, field, message } = answer.error;
