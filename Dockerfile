@@ -3,7 +3,9 @@ WORKDIR /src
 COPY go.mod go.sum ./
 RUN go mod download
 COPY . .
-RUN CGO_ENABLED=0 go build -trimpath -ldflags="-s -w" -o /belfry ./cmd/belfry
+# What belfry version prints, as in --build-arg VERSION=v0.1.0.
+ARG VERSION
+RUN CGO_ENABLED=0 go build -trimpath -ldflags="-s -w -X main.version=$VERSION" -o /belfry ./cmd/belfry
 
 FROM scratch
 # Webhooks, a JWKS and rediss:// need the certificate roots.
