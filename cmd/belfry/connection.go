@@ -58,13 +58,16 @@ type connection struct {
 	target
 }
 
-var errNoKey = usageError("no API key: set BELFRY_URL and BELFRY_API_KEY, or start belfry dev")
-
 func (c *connection) connect() (*client.Client, error) {
+	named := given(c.Server) != nil
 	dev := c.locate(c.APIKey)
 	key := cmp.Or(strings.TrimSpace(c.APIKey), dev.APIKey)
-	if key == "" {
-		return nil, errNoKey
+	belfry, err := c.client(key)
+	switch {
+	case err != nil, key != "":
+		return belfry, err
+	case named:
+		return nil, usageError("no API key for %s: set BELFRY_API_KEY (--api-key), or correct BELFRY_URL (--server)", belfry.URL())
 	}
-	return c.client(key)
+	return nil, usageError("no API key: set BELFRY_URL and BELFRY_API_KEY, or start belfry dev")
 }

@@ -74,9 +74,14 @@ func (c *doctorCommand) Run(ctx context.Context, command *kong.Context) error {
 	return nil
 }
 
+// isTyped reports whether a flag is on the command line.
+func isTyped(command *kong.Context, name string) bool {
+	return slices.ContainsFunc(command.Path, func(step *kong.Path) bool { return step.Flag != nil && step.Flag.Name == name })
+}
+
 // isGiven reports whether a flag's value is the user's and not the default.
 func isGiven(command *kong.Context, name string) bool {
-	return slices.ContainsFunc(command.Path, func(step *kong.Path) bool { return step.Flag != nil && step.Flag.Name == name }) ||
+	return isTyped(command, name) ||
 		slices.ContainsFunc(command.Flags(), func(flag *kong.Flag) bool { return flag.Name == name && os.Getenv(flag.Envs[0]) != "" })
 }
 

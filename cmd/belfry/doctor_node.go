@@ -54,7 +54,10 @@ func (c *doctorCommand) checkNode(ctx context.Context, nodesInRedis []string) *c
 func (c *doctorCommand) try(ctx context.Context, check string, belfry *client.Client, trip func(context.Context, *client.Client) (string, error)) {
 	ctx, cancel := context.WithTimeout(ctx, doctorPatience)
 	defer cancel()
-	if seen, err := trip(ctx, belfry); err != nil {
+	seen, err := trip(ctx, belfry)
+	if failure, ok := errors.AsType[*client.Error](err); ok && failure.Code == "unavailable" {
+		c.report(failed, check, "%v; check Redis's memory and replicas, and the node's log", err) // explain would advise running doctor
+	} else if err != nil {
 		c.report(failed, check, "%v", explain(err))
 	} else {
 		c.report(passed, check, "%s", seen)
@@ -80,14 +83,14 @@ func listenUntil(ctx context.Context, belfry *client.Client, token client.TokenS
 
 // throughSocket sends a notification to a user of its own, and receives it as a page would.
 func (c *doctorCommand) throughSocket(ctx context.Context, belfry *client.Client) (string, error) {
-	if len(c.Node.JWTSecret) < 32 {
+	signer, noSecret := c.Node.signer(c.Node.JWTSecret)
+	if noSecret != nil {
 		err := listenUntil(ctx, belfry, client.StaticToken("none"), func(client.Event) error { return errSeen })
 		if errors.Is(err, client.ErrUnauthorized) {
 			err = nil // only the node itself closes a socket so
 		}
 		return "it reaches the node; with BELFRY_JWT_SECRET, a notification would be sent through it too", err
 	}
-	signer := client.Signer{Secret: c.Node.JWTSecret, Issuer: c.Node.JWTIssuer, Audience: c.Node.JWTAudience}
 	probe := client.Notification{ID: rand.Text(), User: doctorName, Title: "A check by belfry doctor", TTL: time.Minute}
 	var sent time.Time
 	var took time.Duration

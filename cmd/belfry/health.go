@@ -1,31 +1,41 @@
 package main
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
+	"net"
 	"net/http"
 	"time"
+
+	"github.com/belfry-hub/belfry/client"
 )
 
 type healthCommand struct {
-	Addr string `env:"BELFRY_ADDR" default:":8080" help:"Where the node listens."`
+	Addr string `env:"BELFRY_ADDR" placeholder:"HOST:PORT" help:"Where the node listens. Default: where belfry dev does, or else :8080."`
+	Dir  string `default:"${dev_dir}" type:"path" help:"The folder of belfry dev."`
 }
 
+// Run fails with exit code 1 only, since Docker reserves 2 in a health check.
 func (c *healthCommand) Run(ctx context.Context) error {
-	ctx, cancel := context.WithTimeout(ctx, 5*time.Second)
-	defer cancel()
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, "http://"+c.Addr+"/readyz", nil)
-	if err != nil {
-		return err
+	url := cmp.Or(readDevNode(c.Dir).URL, localURL(":8080"))
+	if c.Addr != "" {
+		url = localURL(c.Addr)
 	}
-	request.Host = "localhost"
-	response, err := new(http.Transport).RoundTrip(request) // never through a proxy
-	if err != nil {
-		return fmt.Errorf("no node answers at %s: %w", c.Addr, err)
+	direct := &http.Client{Transport: new(http.Transport), Timeout: 5 * time.Second} // never through a proxy
+	belfry, err := client.New(url, "", client.WithHTTPClient(direct), client.WithAttempts(1))
+	if _, _, malformed := net.SplitHostPort(c.Addr); err != nil || c.Addr != "" && malformed != nil {
+		return errors.New("BELFRY_ADDR (--addr) must be a host and port, as in 127.0.0.1:8080 or :8080")
 	}
-	defer func() { _ = response.Body.Close() }()
-	if response.StatusCode != http.StatusOK {
-		return fmt.Errorf("the node at %s is not ready: %s", c.Addr, response.Status)
+	failure, failed := errors.AsType[*client.Error](belfry.Ready(ctx))
+	switch {
+	case !failed:
+		return nil
+	case failure.Code == "unavailable":
+		return fmt.Errorf("the node at %s can't reach Redis; run belfry doctor", url)
+	case failure.Code == "unreachable", failure.Code == "unexpected_answer":
+		return fmt.Errorf("%s; start the node, or correct BELFRY_ADDR (--addr)", failure.Message)
 	}
-	return nil
+	return fmt.Errorf("the node at %s is not ready: %s", url, failure.Message)
 }

@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/belfry-hub/belfry/client"
-	"github.com/belfry-hub/belfry/notification"
 )
 
 // topicListener is the user whose token is signed when only topics are wanted.
@@ -80,11 +79,9 @@ func (c *listenCommand) Run(ctx context.Context) error {
 
 // tokenSource returns nil for a guest.
 func (c *listenCommand) tokenSource(secret string) (client.TokenSource, error) {
-	topics := given(c.Topics...)
-	for _, pattern := range topics {
-		if err := notification.CheckPattern(pattern); err != nil {
-			return nil, usageError("--topics: %v", err)
-		}
+	user, topics := cmp.Or(c.User, topicListener), given(c.Topics...)
+	if err := checkGrant(user, topics); err != nil {
+		return nil, err
 	}
 	switch {
 	case c.Token != "" && c.User != "":
@@ -95,14 +92,11 @@ func (c *listenCommand) tokenSource(secret string) (client.TokenSource, error) {
 		return nil, usageError("nothing to listen to: give a user, --topics or --token")
 	case c.User == "" && secret == "":
 		return nil, nil
-	case len(secret) < 32:
-		return nil, usageError("no secret of 32 bytes or more to sign a token with: set BELFRY_JWT_SECRET, give --token, or start belfry dev")
+	case secret == "":
+		return nil, usageError("no secret to sign a token with: set BELFRY_JWT_SECRET, give --token, or start belfry dev")
 	}
-	user := cmp.Or(c.User, topicListener)
-	if err := notification.CheckName(user); err != nil {
-		return nil, usageError("the user %v", err)
-	}
-	return client.Signer{Secret: secret, Issuer: c.Claims.JWTIssuer, Audience: c.Claims.JWTAudience}.Source(user, topics...), nil
+	signer, err := c.Claims.signer(secret)
+	return signer.Source(user, topics...), err
 }
 
 // bareToken returns a token as it was before being copied out of a header or JSON.

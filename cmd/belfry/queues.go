@@ -5,6 +5,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/alecthomas/kong"
 	"github.com/belfry-hub/belfry/client"
 )
 
@@ -13,7 +14,7 @@ type queuesCommand struct {
 	Dead     queuesDead     `cmd:"" help:"List the jobs that are out of attempts, and why."`
 	Redrive  queuesRedrive  `cmd:"" help:"Make the dead jobs ready again."`
 	DropDead queuesDropDead `cmd:"" help:"Delete the dead jobs."`
-	Put      queuesPut      `cmd:"" help:"Replace a queue's settings."`
+	Put      queuesPut      `cmd:"" help:"Change a queue's settings."`
 	Delete   queuesDelete   `cmd:"" help:"Delete a queue with its jobs, settings and schedules."`
 }
 
@@ -86,15 +87,31 @@ func (c *queuesDropDead) Run(ctx context.Context) error {
 }
 
 type queuesPut struct {
-	MaxAttempts        int    `placeholder:"N" help:"Attempts before a job is dead. Default: as it is."`
+	MaxAttempts        *int   `placeholder:"N" help:"Attempts before a job is dead. Default: as it is."`
 	WebhookURL         string `xor:"webhook" placeholder:"URL" help:"POST each job here."`
 	WebhookSecret      string `env:"BELFRY_WEBHOOK_SECRET" placeholder:"SECRET" help:"Signs each POST: whsec_ and base64."`
-	WebhookConcurrency int    `placeholder:"8" help:"POSTs at once."`
+	WebhookConcurrency *int   `placeholder:"8" help:"POSTs at once."`
 	NoWebhook          bool   `xor:"webhook" help:"Remove the webhook."`
 	queueChange
 }
 
-func (c *queuesPut) Run(ctx context.Context) error {
+// check refuses the flags that the client would leave out in silence.
+func (c *queuesPut) check(command *kong.Context) error {
+	switch {
+	case c.MaxAttempts != nil && *c.MaxAttempts < 1:
+		return usageError("--max-attempts must be 1 or more")
+	case c.WebhookConcurrency != nil && *c.WebhookConcurrency < 1:
+		return usageError("--webhook-concurrency must be 1 or more")
+	case c.WebhookURL == "" && (c.WebhookConcurrency != nil || isTyped(command, "webhook-secret")):
+		return usageError("a webhook is set as a whole: give --webhook-url too")
+	}
+	return nil
+}
+
+func (c *queuesPut) Run(ctx context.Context, command *kong.Context) error {
+	if err := c.check(command); err != nil {
+		return err
+	}
 	belfry, err := c.connect()
 	if err != nil {
 		return err
@@ -103,9 +120,9 @@ func (c *queuesPut) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	settings := client.QueueSettings{MaxAttempts: cmp.Or(c.MaxAttempts, q.MaxAttempts)}
+	settings := client.QueueSettings{MaxAttempts: *cmp.Or(c.MaxAttempts, &q.MaxAttempts)}
 	if c.WebhookURL != "" {
-		settings.Webhook = client.Webhook{URL: c.WebhookURL, Secret: c.WebhookSecret, Concurrency: cmp.Or(c.WebhookConcurrency, q.Webhook.Concurrency)}
+		settings.Webhook = client.Webhook{URL: c.WebhookURL, Secret: c.WebhookSecret, Concurrency: *cmp.Or(c.WebhookConcurrency, &q.Webhook.Concurrency)}
 	} else if q.Webhook.URL != "" && !c.NoWebhook {
 		return usageError("this would remove the queue's webhook, whose secret can't be read back; give --webhook-url and its secret again, or --no-webhook")
 	}

@@ -49,10 +49,9 @@ func (c *sendCommand) Run(ctx context.Context) error {
 		return err
 	}
 	sent, err := belfry.Send(ctx, n)
-	if failure, ok := errors.AsType[*client.Error](err); ok && failure.Code == "unavailable" {
-		return fmt.Errorf("%w (--id %s)", err, sent.ID)
-	}
 	switch {
+	case errors.Is(err, client.ErrUnavailable) && c.ID == nil:
+		return fmt.Errorf("%w (with --id %s, sending it again can't repeat it)", explain(err), sent.ID)
 	case err != nil:
 		return err
 	case sent.Duplicate:

@@ -18,13 +18,8 @@ type tokenCommand struct {
 }
 
 func (c *tokenCommand) Run() error {
-	if err := notification.CheckName(c.User); err != nil {
-		return usageError("the user %v", err)
-	}
-	for _, pattern := range given(c.Topics...) {
-		if err := notification.CheckPattern(pattern); err != nil {
-			return usageError("--topics: %v", err)
-		}
+	if err := checkGrant(c.User, c.Topics); err != nil {
+		return err
 	}
 	if c.JWTSecret == "" {
 		secrets, err := readDevSecrets(c.Dir)
@@ -33,10 +28,34 @@ func (c *tokenCommand) Run() error {
 		}
 		c.JWTSecret = secrets.JWTSecret
 	}
-	signer := client.Signer{Secret: c.JWTSecret, Issuer: c.JWTIssuer, Audience: c.JWTAudience}
+	signer, err := c.signer(c.JWTSecret)
+	if err != nil {
+		return err
+	}
 	token, err := signer.Sign(c.User, time.Duration(c.TTL), given(c.Topics...)...)
 	if err == nil {
 		fmt.Println(token)
 	}
 	return err
+}
+
+// checkGrant refuses a user or a pattern that no node would take.
+func checkGrant(user string, topics []string) error {
+	if err := notification.CheckName(user); err != nil {
+		return usageError("the user %v", err)
+	}
+	for _, pattern := range given(topics...) {
+		if err := notification.CheckPattern(pattern); err != nil {
+			return usageError("--topics: %v", err)
+		}
+	}
+	return nil
+}
+
+// signer returns what signs tokens with these claims.
+func (s claimSettings) signer(secret string) (client.Signer, error) {
+	if len(secret) < 32 {
+		return client.Signer{}, usageError("BELFRY_JWT_SECRET (--jwt-secret) is %s long; give the node's, which has 32 or more", counted(len(secret), "byte"))
+	}
+	return client.Signer{Secret: secret, Issuer: s.JWTIssuer, Audience: s.JWTAudience}, nil
 }

@@ -39,6 +39,9 @@ func (c *workCommand) Run(ctx context.Context) error {
 	if c.Concurrency < 1 || c.Concurrency > 10_000 {
 		return usageError("--concurrency must be from 1 to 10000")
 	}
+	if lease := time.Duration(c.Lease); lease < time.Millisecond || lease > 12*time.Hour {
+		return usageError("--lease must be from 1ms to 12h; it is extended while the command runs")
+	}
 	belfry, err := c.connect()
 	if err != nil {
 		return err

@@ -17,7 +17,8 @@ func TestWithDevRunningNothingNeedsAFlag(t *testing.T) {
 	sh.run("send", "--user=42", "--title=Hello")
 	sh.run("listen", "42", "--count=1").says("normal Hello")
 	sh.run("doctor", "--token", sh.run("token", "42").stdout).says("ok persistence", "ok websocket a notification was sent", "ok queue", "ok token")
-	sh.exits(2, "queues", "--server", node.URL).says("no API key") // dev's stays with dev
+	sh.exits(2, "queues", "--server", node.URL).says("no API key for " + node.URL) // dev's stays with dev
+	sh.run("health")
 
 	exported := settings{"XDG_CACHE_HOME": t.TempDir(), "HOME": t.TempDir()}
 	for variable := range strings.FieldsSeq(must(dev.Await(`export (.*)\n`))[1]) {
@@ -48,6 +49,14 @@ func TestAMistakeGetsOneLineAndItsExitCode(t *testing.T) {
 		{2, "inbox remove 42", "ids or --all"},
 		{2, "listen", "give a user"},
 		{2, "work q -- no-such-program", "not found"},
+		{2, "work q --lease=0 -- true", "--lease must be from 1ms to 12h"},
+		{2, "work q --lease=2d -- true", "--lease must be from 1ms to 12h"},
+		{2, "queues put q --max-attempts=0", "--max-attempts must be 1 or more"},
+		{2, "queues put q --webhook-concurrency=3", "give --webhook-url too"},
+		{2, "queues put q --webhook-secret=hunter2", "give --webhook-url too"},
+		{2, "token 42 --jwt-secret=hunter2", "BELFRY_JWT_SECRET (--jwt-secret) is 7 bytes long"},
+		{1, "health --addr=" + node.URL, "must be a host and port"},
+		{1, "health --addr=" + nowhere(), "connection refused; start the node, or correct BELFRY_ADDR"},
 		{3, "queues --api-key=hunter2", "the API key is wrong; set BELFRY_API_KEY"},
 		{3, "listen 42 --jwt-secret=hunter2" + testbed.Secret, "set BELFRY_JWT_SECRET"},
 		{4, "listen 42 --server=http://" + nowhere(), "connection refused; start the node"},

@@ -39,6 +39,21 @@ func TestDoctorNamesEachFault(t *testing.T) {
 	}
 }
 
+func TestDoctorAndHealthTellAFullRedisFromOneThatIsGone(t *testing.T) {
+	sh, _ := newShell(t)
+	full := must(testbed.StartRedis(testbed.RedisOptions{}))
+	defer full.Close()
+	own := must(testbed.StartNode(program, full.URL(), nil))
+	defer own.Kill()
+	sh = sh.with(settings{"BELFRY_URL": own.URL, "BELFRY_ADDR": own.Addr})
+	sh.run("health")
+	equal(t, full.Do("config", "set", "maxmemory", "1").Err(), nil)
+	out := sh.exits(1, "doctor").says("FAIL queue Redis is out of memory", "check Redis's memory")
+	equal(t, strings.Contains(out.stdout, "run belfry doctor"), false)
+	full.Close()
+	sh.exits(1, "health").says("can't reach Redis")
+}
+
 func TestDoctorChecksAProxyFromOutside(t *testing.T) {
 	sh, _ := newShell(t)
 	sh = sh.with(settings{"BELFRY_JWT_SECRET": ""})

@@ -3,6 +3,10 @@ package cli
 import (
 	"fmt"
 	"io"
+	"net/http"
+	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
 	"os"
 	"path/filepath"
 	"strings"
@@ -23,6 +27,22 @@ func TestEachFlagOfSendReachesTheNode(t *testing.T) {
 	sh.run("schedules", "--user", user, "--json").says(
 		`"users":["`+user+`","Doe, Jane"],"title":"t","body":"b","kind":"k","url":"/u","data":{"n":9007199254740993},"priority":"high","key":"key"`,
 		`"ttl":"48h0m0s","fallback":{"after":"5m0s","queue":"email"}`)
+}
+
+func TestASendWhoseAnswerIsLostGivesItsID(t *testing.T) {
+	sh, user := newShell(t)
+	forward := httputil.NewSingleHostReverseProxy(must(url.Parse(node.URL)))
+	lossy := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+		forward.ServeHTTP(httptest.NewRecorder(), r)
+		panic(http.ErrAbortHandler)
+	}))
+	defer lossy.Close()
+	args := []string{"send", "--user", user, "--title=a"}
+	out := sh.with(settings{"BELFRY_URL": lossy.URL}).exits(4, args...)
+	ids := sh.run("inbox", user, "--json").column("id")
+	equal(t, len(ids), 1)
+	out.says("with --id " + ids[0] + ", sending it again")
+	sh.run(append(args, "--id", ids[0])...).says("not sent again")
 }
 
 func TestABadLineIsNumberedAndStopsNoOther(t *testing.T) {
