@@ -13,6 +13,8 @@ import (
 type claims struct {
 	mu    sync.Mutex
 	lines map[string]*line
+
+	failing sync.Map // the names of the queues whose last claim failed
 }
 
 type line struct {
@@ -64,7 +66,6 @@ func (h *Hub) Claim(ctx context.Context, name string, claim queue.Claim, wait ti
 	case <-waiting.Done():
 	}
 	for waiting.Err() == nil {
-		// Under ctx, not waiting: jobs that Redis has leased must reach the worker.
 		jobs, next, err := h.claimNow(ctx, name, claim)
 		if len(jobs) > 0 || err != nil {
 			return jobs, err
@@ -75,9 +76,15 @@ func (h *Hub) Claim(ctx context.Context, name string, claim queue.Claim, wait ti
 }
 
 // claimNow asks again for as long as the script says that it had too much to tidy.
+// It outlasts ctx, because jobs that Redis has leased must reach the worker.
 func (h *Hub) claimNow(ctx context.Context, name string, claim queue.Claim) (jobs []queue.Job, next time.Duration, err error) {
-	for len(jobs) == 0 && next == 0 && err == nil {
-		jobs, next, err = h.store.Claim(ctx, name, claim)
+	for len(jobs) == 0 && next == 0 && err == nil && ctx.Err() == nil {
+		_, claim.Wary = h.claims.failing.Load(name)
+		if jobs, next, err = h.store.Claim(context.WithoutCancel(ctx), name, claim); err != nil {
+			h.claims.failing.Store(name, true)
+		} else if claim.Wary {
+			h.claims.failing.Delete(name)
+		}
 	}
 	return jobs, next, err
 }

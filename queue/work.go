@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
+	"fmt"
 	mathrand "math/rand/v2"
 	"slices"
 	"strconv"
@@ -28,7 +29,10 @@ func (j *Job) AppendJSON(b []byte) []byte {
 	return append(j.AppendMembers(b), '}')
 }
 
-const nonceLength = 10
+const (
+	nonceLength = 10
+	maxReason   = 1000 // characters kept
+)
 
 // CheckReceipt refuses text that Claim can't have given out.
 func CheckReceipt(receipt string) error {
@@ -57,11 +61,22 @@ type Claim struct {
 	Lease time.Duration
 	// Concurrency, if not 0, is how many of the queue's jobs may be leased at one time.
 	Concurrency int
+	// Wary first checks that Redis confirms writes. While replicas are missing, a
+	// claim leases jobs and then fails, which costs each of them an attempt.
+	Wary bool
 }
 
 // Claim leases ready jobs, up to about 4 MiB of them, without blocking. If
 // there are none, wait says how long until a lease or a backoff ends.
 func (s *Store) Claim(ctx context.Context, queue string, c Claim) (jobs []Job, wait time.Duration, err error) {
+	if c.Wary {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, Patience) // for the two steps together
+		defer cancel()
+		if err := s.run(ctx, writes, command("exists", s.queueKeys(queue)[0])); err != nil {
+			return nil, 0, err
+		}
+	}
 	r, err := s.one(ctx, writes, s.work("claim", queue, c.Max, ticksIn(c.Lease), rand.Text()[:nonceLength], c.Concurrency))
 	if err != nil {
 		return nil, 0, err
@@ -92,7 +107,7 @@ func (s *Store) Extend(ctx context.Context, queue string, lease time.Duration, r
 // Retry gives jobs back, to be ready after delay, or after a backoff if that is
 // nil. One that is out of attempts is dead.
 func (s *Store) Retry(ctx context.Context, queue string, delay *time.Duration, reason string, receipts ...string) (stale []string, err error) {
-	return s.settle(ctx, s.work("retry", queue, reason), receipts, func(receipt string) time.Duration {
+	return s.settle(ctx, s.work("retry", queue, fmt.Sprintf("%.*s", maxReason, reason)), receipts, func(receipt string) time.Duration {
 		if delay != nil {
 			return *delay
 		}

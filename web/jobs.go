@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"net/http"
 	"slices"
 	"time"
@@ -14,10 +13,7 @@ import (
 	"github.com/labstack/echo/v4"
 )
 
-const (
-	defaultLease = time.Minute
-	maxReason    = 1000 // characters kept
-)
+const defaultLease = time.Minute
 
 func readLease(v notification.Value) (time.Duration, error) {
 	lease, err := v.Duration()
@@ -118,7 +114,7 @@ func (s *server) retry(c echo.Context) error {
 		}
 		return err
 	}, func(receipts ...string) ([]string, error) {
-		return s.store.Retry(c.Request().Context(), queueOf(c), when.Delay, fmt.Sprintf("%.*s", maxReason, reason), receipts...)
+		return s.store.Retry(c.Request().Context(), queueOf(c), when.Delay, reason, receipts...)
 	})
 }
 
