@@ -20,9 +20,14 @@ func fallbackTimer(n *notification.Notification) *Task {
 func (s *Store) FallBack(ctx context.Context, tasks []*Task) error {
 	var jobs []*notification.Notification
 	var checks []*call
+	checked := map[[2]string]bool{} // an id sent to overlapping lists of users has a task for each list
 	for _, task := range tasks {
 		n := task.Notification
 		for _, user := range n.Recipients() {
+			if checked[[2]string{n.ID, user}] {
+				continue
+			}
+			checked[[2]string{n.ID, user}] = true
 			checks = append(checks, s.script("fallback", s.inboxKeys(user), n.ID, "check"))
 			jobs = append(jobs, &notification.Notification{
 				ID: notification.DeriveID(task.Name, task.serial, user), Once: true, Queue: n.Fallback.Queue, Priority: n.Priority,

@@ -14,15 +14,25 @@ func (s *server) queueRoutes() []route {
 	return []route{
 		{http.MethodGet, "", s.getQueue},
 		{http.MethodPut, "", s.putQueue},
-		{http.MethodDelete, "", s.deleteQueue},
+		{http.MethodDelete, "", wholesale(s.deleteQueue)},
 		{http.MethodPost, "/claim", s.claim},
 		{http.MethodPost, "/complete", s.complete},
 		{http.MethodPost, "/retry", s.retry},
 		{http.MethodPost, "/extend", s.extend},
 		{http.MethodGet, "/dead", s.listDead},
-		{http.MethodDelete, "/dead", s.dropDead},
-		{http.MethodPost, "/redrive", s.redrive},
-		{http.MethodPost, "/dead/redrive", s.redrive},
+		{http.MethodDelete, "/dead", wholesale(s.dropDead)},
+		{http.MethodPost, "/redrive", wholesale(s.redrive)},
+		{http.MethodPost, "/dead/redrive", wholesale(s.redrive)},
+	}
+}
+
+// wholesale refuses any field, so that a request which hoped to pick some jobs does not act on all.
+func wholesale(next echo.HandlerFunc) echo.HandlerFunc {
+	return func(c echo.Context) error {
+		if err := readFields(c, noFields); err != nil {
+			return err
+		}
+		return next(c)
 	}
 }
 
@@ -143,10 +153,6 @@ func (s *server) dropDead(c echo.Context) error {
 }
 
 func (s *server) redrive(c echo.Context) error {
-	// It takes no fields, and one that hoped to pick jobs must not redrive them all.
-	if err := readFields(c, noFields); err != nil {
-		return err
-	}
 	redriven, err := s.store.Redrive(c.Request().Context(), queueOf(c))
 	if err != nil {
 		return err

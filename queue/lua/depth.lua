@@ -9,13 +9,8 @@
 if sweep() then return { 1 } end
 local oldest = now
 for priority = 1, 3 do
-  local list, skipped = KEYS[1 + priority], 0
-  local place = redis.call('LINDEX', list, 0)
-  while place and redis.call('HEXISTS', JOBS, place) == 0 do
-    if skipped == SWEEP then return { 1 } end
-    redis.call('LPOP', list)
-    place, skipped = redis.call('LINDEX', list, 0), skipped + 1
-  end
+  local place, more = front(priority)
+  if more then return { 1 } end
   place = redis.call('ZRANGEBYSCORE', AGAIN, priority * CLASS, (priority + 1) * CLASS - 1, 'LIMIT', 0, 1)[1] or place
   if place then oldest = math.min(oldest, place - priority * CLASS) end
 end

@@ -65,13 +65,23 @@ end
 
 -- Drops a job whose time has passed, unless a worker holds it.
 local function expire(place)
-  local list = KEYS[1 + string.sub(place, 1, 1)]
-  local first = redis.call('LINDEX', list, 0)
-  if first == place then redis.call('LPOP', list) end
+  local first = redis.call('LINDEX', KEYS[1 + string.sub(place, 1, 1)], 0)
   if first and place >= first or redis.call('ZREM', AGAIN, place) + redis.call('ZREM', BACKOFF, place) + redis.call('ZREM', DEAD, place) > 0 then
     discard({ place })
   else
     redis.call('ZREM', DEADLINES, place)
+  end
+end
+
+-- Pops the places of expired jobs from the front of a priority's LIST. Returns
+-- the first place left, and whether that too has to go.
+local function front(priority)
+  local list = KEYS[1 + priority]
+  for popped = 0, SWEEP do
+    local place = redis.call('LINDEX', list, 0)
+    if not place or redis.call('HEXISTS', JOBS, place) == 1 then return place, false end
+    if popped == SWEEP then return place, true end
+    redis.call('LPOP', list)
   end
 end
 
@@ -86,6 +96,9 @@ local function sweep()
   end
   local late = redis.call('ZRANGEBYSCORE', DEADLINES, 0, now, 'LIMIT', 0, SWEEP)
   for _, place in ipairs(late) do expire(place) end
+  if #late > 0 then
+    for priority = 1, 3 do front(priority) end
+  end
   return math.max(#lapsed, #rested, #late) == SWEEP
 end
 
