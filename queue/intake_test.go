@@ -1,0 +1,31 @@
+package queue
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/belfry-hub/belfry/internal/testbed"
+)
+
+// A batch that outlasts its lease is done again and again, and holds up the firings behind it.
+func TestIntakeBatchIsBoundedByItsRecipients(t *testing.T) {
+	server, err := testbed.StartRedis(testbed.RedisOptions{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer server.Close()
+	store, err := Open(Options{URL: server.URL(), Prefix: "belfry"})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer store.Close()
+
+	crowd := `{"title":"a","users":["ann"` + strings.Repeat(`,"bob"`, 999) + `]}`
+	if err := server.Do(append([]any{"LPUSH", "belfry:intake"}, slices.Repeat([]any{crowd}, 50)...)...).Err(); err != nil {
+		t.Fatal(err)
+	}
+	if _, items, err := store.NextIntake(t.Context(), ""); err != nil || len(items) != 4 {
+		t.Errorf("got %d items of 1,000 recipients, %v; want 4", len(items), err)
+	}
+}
