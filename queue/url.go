@@ -19,6 +19,8 @@ import (
 // net/url takes one host, so the list is cut out first.
 var urlParts = regexp.MustCompile(`^(?i:(rediss?)(?:\+(sentinel|cluster))?)://([^/?]*@)?([^/?@]*)(.*)$`)
 
+var errAddress = errors.New("each address must be host or host:port, after any user:password@")
+
 // connect makes the client that s.URL describes. No error quotes the URL,
 // which may hold a password.
 func (s *Store) connect() error {
@@ -28,11 +30,15 @@ func (s *Store) connect() error {
 	}
 	topology := strings.ToLower(parts[2])
 	u, err := url.Parse("redis://" + parts[3] + "host" + parts[5])
-	if err != nil || strings.Contains(parts[5], "@") && parts[3] == "" {
-		return errors.New("is not a URL; percent-encode any / ? # or % in the password")
+	if err != nil || strings.Contains(parts[5], "@") || strings.Contains(s.URL, "#") {
+		return errors.New("is not a URL; percent-encode any @ / ? # or % in the password")
+	}
+	addrs, err := addresses(parts[4], topology)
+	if err != nil {
+		return err
 	}
 	opts := &redis.UniversalOptions{
-		Addrs:    addresses(parts[4], topology),
+		Addrs:    addrs,
 		Username: u.User.Username(),
 		// The lanes decide what is safe to send again, and how long to wait.
 		MaxRetries: -1, DialerRetries: 1, ContextTimeoutEnabled: true,
@@ -44,7 +50,7 @@ func (s *Store) connect() error {
 	if strings.EqualFold(parts[1], "rediss") {
 		opts.TLSConfig = &tls.Config{MinVersion: tls.VersionTLS12}
 	}
-	if err := readQuery(opts, u.Query(), topology); err != nil {
+	if err := readQuery(opts, u.RawQuery, topology); err != nil {
 		return err
 	}
 
@@ -75,20 +81,37 @@ func (s *Store) connect() error {
 	return nil
 }
 
-func addresses(hosts, topology string) []string {
-	port := "6379"
+func addresses(hosts, topology string) (addrs []string, err error) {
+	usual := "6379"
 	if topology == "sentinel" {
-		port = "26379"
+		usual = "26379"
 	}
-	var addrs []string
 	for host := range strings.SplitSeq(hosts, ",") {
-		u := url.URL{Host: strings.TrimSpace(host)}
-		addrs = append(addrs, net.JoinHostPort(cmp.Or(u.Hostname(), "127.0.0.1"), cmp.Or(u.Port(), port)))
+		if host = strings.TrimSpace(host); host == "" && hosts != "" {
+			continue // a stray comma
+		}
+		u, err := url.Parse("//" + host)
+		if err != nil {
+			return nil, errAddress
+		}
+		port := cmp.Or(u.Port(), usual)
+		if _, err := strconv.ParseUint(port, 10, 16); err != nil {
+			return nil, errAddress
+		}
+		addrs = append(addrs, net.JoinHostPort(cmp.Or(u.Hostname(), "127.0.0.1"), port))
 	}
-	return addrs
+	if addrs == nil {
+		return nil, errAddress
+	}
+	return addrs, nil
 }
 
-func readQuery(opts *redis.UniversalOptions, query url.Values, topology string) error {
+func readQuery(opts *redis.UniversalOptions, raw, topology string) error {
+	// A + is itself, as it is in the password before the @.
+	query, err := url.ParseQuery(strings.ReplaceAll(raw, "+", "%2B"))
+	if err != nil {
+		return errors.New("has malformed options; percent-encode their values")
+	}
 	for name := range query {
 		switch {
 		case name == "sentinel_username" && topology == "sentinel":
