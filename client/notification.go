@@ -111,12 +111,16 @@ func (n *Notification) UnmarshalJSON(text []byte) error {
 	var s Schedule
 	err := s.UnmarshalJSON(text)
 	*n = s.Notification
+	n.At = s.Next
 	return err
 }
 
 // MarshalJSON writes the schedule as the HTTP API gives it.
 func (s Schedule) MarshalJSON() ([]byte, error) {
 	n := s.Notification
+	if n.At.IsZero() {
+		n.At = s.Next
+	}
 	// encoding/json would mend these in silence, and could so address another user.
 	for _, field := range [...][2]string{
 		{"id", n.ID}, {"user", n.User}, {"users", strings.Join(n.Users, " ")}, {"topic", n.Topic}, {"queue", n.Queue},
@@ -138,7 +142,10 @@ func (s *Schedule) UnmarshalJSON(text []byte) error {
 	if err := json.Unmarshal(text, &w); err != nil {
 		return err
 	}
-	*s = Schedule{w.Schedule, Notification(w.plainNotification)}
+	*s = Schedule{w.Schedule, w.At, Notification(w.plainNotification)}
+	if s.Cron != "" {
+		s.At = time.Time{} // a notification has only one of them
+	}
 	s.TTL, s.Delay, s.Fallback = time.Duration(w.TTL), time.Duration(w.Delay), Fallback{time.Duration(w.Fallback.After), w.Fallback.Queue}
 	if w.Data != nil {
 		s.Data = w.Data

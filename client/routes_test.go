@@ -20,8 +20,9 @@ func TestASchedulesLife(t *testing.T) {
 	must(hub.PutSchedule(ctx, name+":c", n))
 	equal(t, must(hub.CronTimes(ctx, n.Cron, n.Timezone, time.Time{}, 1)), []time.Time{at})
 	equal(t, must(hub.CronTimes(ctx, n.Cron, n.Timezone, at, 1)), []time.Time{at.AddDate(1, 0, 0)})
-	n.At = at
-	equal(t, must(hub.Schedule(ctx, name+":a/b")), client.Schedule{Name: name + ":a/b", Notification: n})
+	read := must(hub.Schedule(ctx, name+":a/b"))
+	equal(t, read, client.Schedule{Name: name + ":a/b", Next: at, Notification: n})
+	equal(t, must(hub.PutSchedule(ctx, read.Name, read.Notification)), at)
 	equal(t, len(all(hub.Schedules(ctx, client.ScheduleFilter{Prefix: name}))), 2)
 
 	is(t, hub.CancelSchedule(ctx, name+":a/b"), nil)

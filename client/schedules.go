@@ -7,9 +7,11 @@ import (
 	"time"
 )
 
-// A Schedule is a notification that waits. Its At is when it fires next.
+// A Schedule is a notification that waits. To change one, edit its
+// Notification and give that to [Client.PutSchedule].
 type Schedule struct {
 	Name string
+	Next time.Time // when it fires next; without Cron, the same as At
 	Notification
 }
 

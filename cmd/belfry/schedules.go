@@ -35,7 +35,7 @@ func (c *schedulesList) Run(ctx context.Context) error {
 	return table(c.listing, schedules, "SCHEDULE,NEXT,REPEATS,TO,CONTENT", func(s client.Schedule) []any {
 		data, _ := s.Data.(json.RawMessage)
 		says := content(client.Received{Title: s.Title, Body: s.Body, Kind: s.Kind, Data: data})
-		return []any{s.Name, when(s.At), cmp.Or(strings.TrimSpace(s.Cron+" "+s.Timezone), "-"), clip(destination(s.Notification)), clip(says)}
+		return []any{s.Name, when(s.Next), cmp.Or(strings.TrimSpace(s.Cron+" "+s.Timezone), "-"), clip(destination(s.Notification)), clip(says)}
 	})
 }
 

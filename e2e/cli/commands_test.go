@@ -126,6 +126,7 @@ func TestSchedulesArePutListedAndCancelled(t *testing.T) {
 	sh.run(slices.Concat([]string{"schedules", "put", name + ":a", "--topic=team", "--title=New year", "--cron"}, rule)...).says(next)
 	sh.run("schedules", "put", name+":b", "--queue=q", "--kind=k", "--delay=1h")
 	sh.run("schedules", "--prefix", name).says(name+":a "+next+" 0 9 1 1 * Europe/Paris topic team New year", "- queue q [k]")
+	equal(t, sh.run("schedules", "--prefix", name+":a", "--json").column("at"), []string{next})
 	sh.run("schedules", "cancel", name+":a").says("cancelled 1 schedule")
 	equal(t, sh.run("schedules", "cancel", "--prefix", name, "--json").stdout, `{"cancelled":1}`+"\n")
 	equal(t, sh.run("schedules", "--prefix", name, "--json").stdout, "")
