@@ -15,7 +15,7 @@ local room, turns = 4 * 1024 * 1024, 100 -- bound the reply, and the skipping of
 -- Leases the jobs that pop(n) takes, until there are none or enough.
 local function lease(pop, again)
   while wanted > 0 and room > 0 and turns > 0 do
-    local places = pop(math.min(wanted, 50))
+    local places = pop(math.min(wanted, 50, math.ceil(room / 65536))) -- each may be of the greatest size
     if not places or #places == 0 then return end
     local notes = again and redis.call('HMGET', NOTES, unpack(places)) or {}
     for i, entry in ipairs(redis.call('HMGET', JOBS, unpack(places))) do

@@ -9,7 +9,7 @@
 --   8    backoff ZSET: place -> when it is ready again
 --   9    dead ZSET: place -> a position that orders the deaths
 --   10   notes HASH: place -> attempts made, US, the last reason
---   11   deadlines ZSET: place -> when it expires
+--   11   deadlines ZSET: place -> when it expires, or -1 if it did so under a lease
 --   12   seen ZSET: callers' ids
 -- ARGV[1] is the signal channel and ARGV[2] the queue's name.
 --#include clock
@@ -24,10 +24,6 @@ end
 
 local function count_ready()
   return redis.call('HLEN', JOBS) - redis.call('ZCARD', LEASES) - redis.call('ZCARD', BACKOFF) - redis.call('ZCARD', DEAD)
-end
-
-local function expires(entry)
-  return tonumber(string.match(entry, '^(%d*)', 18))
 end
 
 -- Deletes jobs that the caller has taken from where they waited.
@@ -51,7 +47,7 @@ end
 local function give_back(receipt, ready, reason)
   local place, attempt = string.match(receipt, '^(%d+)-(%d+)')
   redis.call('ZREM', LEASES, receipt)
-  local deadline = expires(redis.call('HGET', JOBS, place))
+  local deadline = tonumber(redis.call('ZSCORE', DEADLINES, place))
   if deadline and deadline <= now then return discard({ place }) end
   redis.call('HSET', NOTES, place, attempt .. US .. reason)
   if tonumber(attempt) >= (tonumber(redis.call('HGET', SETTINGS, 'max_attempts')) or 10) then
@@ -69,7 +65,7 @@ local function expire(place)
   if first and place >= first or redis.call('ZREM', AGAIN, place) + redis.call('ZREM', BACKOFF, place) + redis.call('ZREM', DEAD, place) > 0 then
     discard({ place })
   else
-    redis.call('ZREM', DEADLINES, place)
+    redis.call('ZADD', DEADLINES, -1, place)
   end
 end
 
