@@ -77,12 +77,14 @@ func (s *Store) Snooze(ctx context.Context, user string, ids []string, until not
 	ctx, cancel := context.WithTimeout(ctx, Patience)
 	defer cancel()
 	r, err := s.change(ctx, "snooze", user, fmt.Sprintf("%d %d", delayTicks(until), ticksAt(until.At)), Selection{IDs: ids})
-	if wakes := r.at(1).ticks(); err == nil && wakes != 0 {
-		// Named for its ids, so that snoozing the same ones again moves the timer.
-		name := timerName(Wake, append([]string{user}, ids...)...)
-		_, err = s.Schedule(ctx, &Task{Name: name, Kind: Wake, Notification: &notification.Notification{
-			User: user, When: notification.When{At: wakes.Time()},
-		}})
+	// A notification has one timer, which snoozing it again moves, so a user can't pile them up.
+	waking := &notification.Notification{User: user, When: notification.When{At: r.at(1).ticks().Time()}}
+	var timers []*Task
+	for _, id := range r.texts(2) {
+		timers = append(timers, &Task{Name: timerName(Wake, user, id), Kind: Wake, Notification: waking})
+	}
+	if err == nil && len(timers) > 0 {
+		_, err = s.Schedule(ctx, timers...)
 	}
 	return r.at(0).int(), err
 }

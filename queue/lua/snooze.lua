@@ -1,8 +1,8 @@
 -- Hides notifications until a time, and calls off their fallbacks. Upkeep wakes them.
 -- KEYS: an inbox's
 -- ARGV: as change.lua takes; the detail is a delay and a time, of which the later holds
--- Returns as change.lua says, and the waking time, or 0 if none of the ids is
--- there; or -2 if more than 100 would be snoozed. Safe to run twice.
+-- Returns as change.lua says, then the waking time and the ids that it snoozed;
+-- or -2 if more than 100 would be snoozed. Safe to run twice.
 --#include change
 
 local delay, at = string.match(ARGV[1], '(%d+) (%d+)')
@@ -27,4 +27,4 @@ for _, id in ipairs(ids) do
 end
 if #changed == 0 then return { unread, 0 } end
 upkeep_by(wakes)
-return { announce('snoozed'), wakes + #changed }
+return { announce('snoozed'), wakes + #changed, unpack(changed) }
