@@ -130,6 +130,10 @@ func (t *Tokens) Check(token string) (id hub.Identity, why *hub.Closure) {
 	if c.Topics != nil && json.Unmarshal(c.Topics, &id.Grants) != nil {
 		return id, hub.BadToken("the token's topics must be an array of patterns")
 	}
+	// Such a token would outlast every revoke. The hour allows for a backend's clock.
+	if c.IssuedAt != nil && time.Until(c.IssuedAt.Time) > time.Hour {
+		return id, hub.BadToken("the token's iat is in the future; give it in seconds, not milliseconds")
+	}
 	if err != nil {
 		return id, hub.ErrExpired
 	}
