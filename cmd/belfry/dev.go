@@ -33,6 +33,9 @@ func (c *devCommand) Run(ctx context.Context) error {
 	if err != nil || !web.IsLoopback(host) {
 		return fmt.Errorf("--addr %q: dev gives its key to every visitor, so it listens on loopback only, as in 127.0.0.1:8080; otherwise use belfry serve", c.Addr)
 	}
+	if other := readDevNode(c.Dir); other.running(ctx) {
+		return fmt.Errorf("belfry dev is already running at %s, with its data in %s; use that one, or give this one another --dir and --addr", other.URL, c.Dir)
+	}
 	secrets, err := makeDevSecrets(c.Dir)
 	if err != nil {
 		return err
@@ -46,7 +49,7 @@ func (c *devCommand) Run(ctx context.Context) error {
 	s := settings{Addr: net.JoinHostPort(host, port), nodeSettings: c.nodeSettings}
 	s.RedisURL, s.APIKey, s.JWTSecret = redis.url, secrets.APIKey, secrets.JWTSecret
 	if len(s.AllowedOrigins) == 0 {
-		s.AllowedOrigins = []string{"http://localhost:*", "http://127.0.0.1:*"}
+		s.AllowedOrigins = []string{"http://localhost", "http://localhost:*", "http://127.0.0.1", "http://127.0.0.1:*"}
 	}
 	node := devNode{RedisURL: redis.url, Prefix: s.Prefix}
 	defer func() {

@@ -1,7 +1,10 @@
 package main
 
 import (
+	"context"
 	"encoding/json"
+	"net"
+	"net/url"
 	"os"
 	"path/filepath"
 )
@@ -19,6 +22,20 @@ func devNodeFile(dir string) string { return filepath.Join(dir, "node.json") }
 func (n devNode) write(dir string) error {
 	text, _ := json.Marshal(n)
 	return os.WriteFile(devNodeFile(dir), text, 0o600)
+}
+
+// running tells a live dev from the file that a killed one left. It asks the
+// Redis, since another program may well have taken the node's own port.
+func (n devNode) running(ctx context.Context) bool {
+	redis, err := url.Parse(n.RedisURL)
+	if err != nil || redis.Host == "" {
+		return false
+	}
+	conn, err := new(net.Dialer).DialContext(ctx, "tcp", redis.Host)
+	if err == nil {
+		_ = conn.Close()
+	}
+	return err == nil
 }
 
 // readDevNode returns the zero devNode if none runs.
