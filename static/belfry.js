@@ -45,7 +45,7 @@ export class Belfry {
   status = "closed";
   /** @type {Error | undefined} Why the client is offline, or why it closed by itself. Read only. */
   error;
-  /** @type {string | undefined} Whom the server last connected; none for a guest. Read only. */
+  /** @type {string | undefined} Whom the server last connected; none for a guest, or once the token is another's. Read only. */
   user;
 
   #url;
@@ -161,6 +161,8 @@ export class Belfry {
     this.#unheard = false;
     if (subject !== this.#subject) {
       this.#subject = subject;
+      // The last user is gone even if this one is refused, and the store must forget them.
+      this.user = undefined;
       this.#cursor = new Cursor(`belfry:${this.#url}:${subject}`, (cursor) => {
         if (subject === this.#subject) this.#link.send({ type: "ack", cursor });
       });

@@ -8,6 +8,16 @@ export class List {
   /** @type {Map<string, {look: string, node: HTMLElement}>} By id, in order. */
   #rows = new Map();
 
+  constructor() {
+    // The first click of a double click may have put another row, or the opposite action, under the pointer.
+    const ignoreSecond = (/** @type {MouseEvent} */ click) => {
+      if (click.detail !== 2) return;
+      click.preventDefault();
+      click.stopPropagation();
+    };
+    this.node.addEventListener("click", ignoreSecond, { capture: true });
+  }
+
   /**
    * @param {Entry[]} entries
    * @param {(entry: Entry) => unknown} text What a row would say.

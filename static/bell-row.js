@@ -10,7 +10,7 @@ import { element, iconButton } from "./dom.js";
  * @property {Labels} labels
  * @property {(notification: Notification) => {title: string, body: string}} describe
  * @property {(time: string) => string} ago
- * @property {(notification: Notification & {read?: boolean}, click: Event) => void} open
+ * @property {(notification: Notification & {read?: boolean}, click: MouseEvent) => void} open
  */
 
 /**
@@ -21,10 +21,11 @@ import { element, iconButton } from "./dom.js";
 export function content(notification, view) {
   const { title, body } = view.describe(notification);
   const { url, sent_at, priority } = notification;
+  const open = (/** @type {MouseEvent} */ click) => click.button > 1 || view.open(notification, click);
   return element(
     url ? "a" : "button",
     "content",
-    { ...(url && { href: url }), onclick: (click) => view.open(notification, click) },
+    { ...(url && { href: url, onauxclick: open }), onclick: open },
     element("span", "title", { dir: "auto" }, title),
     body && element("span", "body", { dir: "auto" }, body),
     element(

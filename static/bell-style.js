@@ -30,6 +30,7 @@ svg { display: block; width: 1em; height: 1em; fill: none; stroke: currentColor;
 [popover] {
   inset: auto; margin: 0; padding: 0; color: var(--text); white-space: normal; text-align: start;
   font-family: var(--belfry-font, inherit); font-size: 14px; font-weight: 400; line-height: 1.4;
+  font-style: normal; letter-spacing: normal; text-transform: none; text-shadow: none;
   &:popover-open { display: flex; flex-direction: column }
 }
 [part=panel], [part=toast] {

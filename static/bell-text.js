@@ -48,7 +48,7 @@ export function describe(notification, labels, format) {
     reportError(error);
   }
   const { title, body = "" } = typeof text === "string" ? { title: text } : (text ?? notification);
-  return title ? { title, body } : { title: body || notification.kind || labels.untitled, body: "" };
+  return title && /\S/.test(title) ? { title, body } : { title: body || notification.kind || labels.untitled, body: "" };
 }
 
 /** @type {[Intl.RelativeTimeFormatUnit, number][]} */

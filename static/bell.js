@@ -48,7 +48,7 @@ export class BelfryBell extends Base {
   get client() {
     const tokenURL = this.getAttribute("token-url");
     if (!this.#given && tokenURL && this.isConnected) {
-      this.#own ??= new Belfry({ url: this.getAttribute("url") ?? undefined, token: () => fetchToken(tokenURL) });
+      this.#own ??= connect(this.getAttribute("url") ?? undefined, tokenURL);
     }
     return this.#given ?? this.#own;
   }
@@ -147,9 +147,11 @@ export class BelfryBell extends Base {
           composed: true,
           cancelable: true,
         });
-        if (!this.dispatchEvent(event)) click.preventDefault();
+        // A link opened in another tab or window is not for the page's router.
+        const aside = notification.url && (click.button || click.ctrlKey || click.metaKey || click.shiftKey);
+        if (!aside && !this.dispatchEvent(event)) click.preventDefault();
         if (!notification.read) panel.watch(client.inbox.read(notification.id));
-        if (panel.isOpen && (notification.url || event.defaultPrevented)) panel.node.hidePopover();
+        if (!aside && panel.isOpen && (notification.url || event.defaultPrevented)) panel.node.hidePopover();
       },
     };
     const panel = new Panel(client, view, button);
@@ -184,13 +186,26 @@ export class BelfryBell extends Base {
   }
 }
 
+/**
+ * Makes a bell's own client. No code of the page's watches it, so it tells the console why it is down.
+ * @param {string | undefined} url
+ * @param {string} tokenURL
+ */
+function connect(url, tokenURL) {
+  const client = new Belfry({ url, token: () => fetchToken(tokenURL) });
+  client.on("status", (status) => client.error && console.warn(`belfry-bell is ${status}: ${client.error.message}`));
+  return client;
+}
+
 /** @param {string} url Answers with a token, as text, as a JSON string or as `{"token": …}`. */
 async function fetchToken(url) {
   const response = await fetch(url, { cache: "no-store" });
   if (!response.ok) throw new Error(`token-url answered ${response.status}`);
   const text = (await response.text()).trim();
   const answer = /^["{]/.test(text) ? JSON.parse(text) : text;
-  return answer.token ?? answer;
+  const token = answer.token ?? answer;
+  if (typeof token !== "string") throw new Error('token-url answered JSON with no "token"');
+  return token;
 }
 
 if (globalThis.customElements && !customElements.get("belfry-bell")) customElements.define("belfry-bell", BelfryBell);

@@ -155,3 +155,39 @@ test("a bell whose token is refused says that it has stopped, not that it will b
   await tab.toggle();
   await tab.shows("notice", "Notifications have stopped. Reload the page to try again.");
 });
+
+test("a double click acts once, and a link opened in a new tab is read", async () => {
+  const ann = await site.visitor();
+  await ann.send({ title: "aside", url: "/?aside" }, "kept", "removed");
+  const tab = await bellTab(ann);
+  await tab.toggle();
+  await tab.page.getByRole("button", { name: "Remove", exact: true }).first().dblclick();
+  await tab.lists("kept", "aside");
+  await tab.page.getByRole("link", { name: "aside" }).click({ button: "middle" });
+  await eventually(async () => (await ann.inbox()).unread, 1);
+  await tab.lists("kept", "aside");
+});
+
+test("a blank title and a header's lettering leave the rows readable", async () => {
+  const ann = await site.visitor();
+  await ann.send({ title: " ", body: "the body", url: "/" });
+  const tab = await bellTab(ann);
+  await tab.page.evaluate(() => (document.body.style.textTransform = "uppercase"));
+  await tab.toggle();
+  await tab.lists("the body");
+  assert.equal(await tab.part("title").innerText(), "the body");
+});
+
+test("when the next token is refused, the last user's list goes and the console is told why", async () => {
+  const ann = await site.visitor();
+  await ann.send("private");
+  const tab = await bellTab(ann);
+  await tab.toggle();
+  await tab.lists("private");
+  const warned = tab.page.waitForEvent("console", (message) => message.text().startsWith("belfry-bell is closed"));
+  ann.forged = "<!doctype html><title>Sign in</title>";
+  await tab.page.locator("belfry-bell").evaluate(({ client }) => (client.close(), client.connect()));
+  assert.equal((await warned).text(), "belfry-bell is closed: the token is not a well-formed JWT");
+  await tab.lists();
+  await tab.shows("badge");
+});
