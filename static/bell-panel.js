@@ -18,6 +18,7 @@ export class Panel {
   #inbox;
   #list = new List();
   #failed = false;
+  #stale = false;
   /** @type {AbortController | undefined} Set while open. */
   #opened;
   /** @type {(() => void) | undefined} */
@@ -104,7 +105,15 @@ export class Panel {
     this.render();
   };
 
+  /** Draws once for all the events of a frame: a draw takes time for every row. */
   render() {
+    if (this.#stale) return;
+    this.#stale = true;
+    queueMicrotask(() => this.#draw());
+  }
+
+  #draw() {
+    this.#stale = false;
     if (!this.#opened) return;
     const { labels } = this.#view;
     const inbox = this.#inbox;
@@ -156,7 +165,7 @@ export class Panel {
     this.#unsubscribe = inbox.subscribe(() => this.render());
     // Rows act on the store that they were drawn for.
     this.#list.clear();
-    this.render();
+    this.#draw();
   }
 
   #tick() {
