@@ -45,7 +45,7 @@ export class Belfry {
   status = "closed";
   /** @type {Error | undefined} Why the client is offline, or why it closed by itself. Read only. */
   error;
-  /** @type {string | undefined} Whom the server last connected; none for a guest, or once the token is another's. Read only. */
+  /** @type {string | undefined} Whom the server last connected; none for a guest, after a revoke, or with another's token. Read only. */
   user;
 
   #url;
@@ -189,6 +189,8 @@ export class Belfry {
   #report(status, error) {
     if (status !== "connected") this.#subscriptions.suspend();
     this.error = error;
+    // Revoked means signed out, so the store must forget the user.
+    if (error instanceof BelfryError && error.code === 4403) this.user = undefined;
     if (status === this.status) return;
     this.status = status;
     this.#emit("status", status);

@@ -130,15 +130,22 @@ export class Link {
     if (hopeless || (refused && this.#refused)) return this.close(error);
     if (refused || code === 4419) this.#credential.renewAt = 0;
     this.#refused ||= refused;
-    this.#retry(error);
+    this.#retry(error, code === 4403);
   }
 
-  /** @param {Error} error */
-  #retry(error) {
+  /**
+   * @param {Error} error
+   * @param {boolean} [revoked] A revoke also refuses the tokens that are signed in the rest of its second.
+   */
+  #retry(error, revoked) {
     if (this.#socket && Date.now() - this.#connectedAt > STABLE) this.#failures = 0;
     this.#drop();
     const ceiling = Math.min(500 * 2 ** this.#failures++, 30_000);
-    this.#timer = setTimeout(() => this.#connect(), ceiling * (0.25 + 0.75 * Math.random()));
+    const wait = (revoked ? 1000 : 0) + ceiling * (0.25 + 0.75 * Math.random());
+    this.#timer = setTimeout(() => {
+      if (revoked) this.#tokens.forget();
+      this.#connect();
+    }, wait);
     this.#owner.status("offline", error);
   }
 

@@ -191,3 +191,20 @@ test("when the next token is refused, the last user's list goes and the console 
   await tab.lists();
   await tab.shows("badge");
 });
+
+test("a revoke takes the list off the screen, and a user who is still signed in comes back", async () => {
+  const ann = await site.visitor();
+  await ann.send("private");
+  const tab = await bellTab(ann);
+  await tab.toggle();
+  await tab.lists("private");
+  await tab.page.route("**/v1/inbox?*", (route) => route.abort());
+  // Early in a second, when a revoke refuses new tokens for longest.
+  await eventually(() => Date.now() % 1000 < 200, true);
+  await site.call("POST", `/v1/users/${ann.user}/revoke`);
+  await tab.lists();
+  await tab.page.unrouteAll();
+  await tab.lists("private");
+  await tab.holds(() => document.querySelector("belfry-bell").client.status, "connected");
+  assert.equal(tab.sockets.length, 2);
+});
