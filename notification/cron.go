@@ -44,15 +44,37 @@ func ParseRule(spec, timezone string) (*Rule, error) {
 	case len(fields) != 5 && (len(fields) != 1 || fields[0][0] != '@'):
 		return nil, Invalid("cron", "%s has %d fields, not five: minute, hour, day of month, month, day of week", Quote(spec), len(fields))
 	}
-	parsed, err := cronParser.Parse("TZ=UTC " + strings.Join(fields, " "))
-	clock, ok := parsed.(*cron.SpecSchedule)
-	if err != nil || !ok {
-		return nil, Invalid("cron", "%s is not a rule: %v", Quote(spec), err)
+	clock := parseClock(fields)
+	if clock == nil {
+		return nil, badField(fields)
 	}
 	if clock.Next(time.Now().UTC()).IsZero() {
 		return nil, Invalid("cron", "%s never fires: no month has that day", Quote(spec))
 	}
 	return &Rule{clock: clock, zone: zone}, nil
+}
+
+// parseClock returns nil for fields that are no rule.
+func parseClock(fields []string) *cron.SpecSchedule {
+	parsed, _ := cronParser.Parse("TZ=UTC " + strings.Join(fields, " "))
+	clock, _ := parsed.(*cron.SpecSchedule)
+	return clock
+}
+
+// badField names the first field that parseClock refuses, and what it may be.
+func badField(fields []string) error {
+	if len(fields) == 1 {
+		return Invalid("cron", "%s is not @hourly, @daily, @weekly, @monthly, @yearly or @every", Quote(fields[0]))
+	}
+	for i, allowed := range []string{
+		"a minute (0-59)", "an hour (0-23)", "a day of the month (1-31)", "a month (1-12, jan-dec)", "a day of the week (0-7, sun-sat)",
+	} {
+		alone := strings.Fields("* * * * *")
+		if alone[i] = fields[i]; parseClock(alone) == nil {
+			return Invalid("cron", "%s is not %s, or *, or a list, range or step of them", Quote(fields[i]), allowed)
+		}
+	}
+	return Invalid("cron", "%s is not a rule", Quote(strings.Join(fields, " ")))
 }
 
 // Following returns the firing after one that was due at due and happened at
