@@ -120,3 +120,17 @@ func TestPasswordThatChangesUnderANodeGives503(t *testing.T) {
 	site.send("ann", "accepted")
 	ann.expect("accepted")
 }
+
+func TestSettingsThatCannotWorkAreNamedAtTheStart(t *testing.T) {
+	t.Parallel()
+	server := ownRedis(t, testbed.RedisOptions{})
+	refusesToStart(t, settings{"BELFRY_REDIS_URL": "redis+cluster://" + server.Addr}, "not a Cluster")
+	refusesToStart(t, settings{"BELFRY_REDIS_URL": "redis://" + server.Addr + "/99"}, "database")
+	refusesToStart(t, settings{"BELFRY_WEBHOOK_HOSTS": "http://127.0.0.1:3000/"}, "BELFRY_WEBHOOK_HOSTS", "scheme")
+
+	set := ownStore(t, "sentinel", testbed.RedisOptions{})
+	url := func(text string) settings { return settings{"BELFRY_REDIS_URL": text} }
+	neverAccepts(t, url(set.URL()+"x"), "no sentinel knows")
+	sentinel, _, _ := strings.Cut(strings.Replace(set.URL(), "+sentinel", "", 1), ",")
+	refusesToStart(t, url(sentinel), "redis+sentinel://")
+}

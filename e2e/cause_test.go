@@ -44,3 +44,15 @@ func TestAReplaySkipsWhatWasReadInTheMiddleOfIt(t *testing.T) {
 	site.change("ann", "remove", only(ids[3]))
 	site.connect("ann", from(cursor)).replayed("a", "c")
 }
+
+func TestAFullRedisCanBeEmptiedWhileWaitingForReplicas(t *testing.T) {
+	t.Parallel()
+	set := ownStore(t, "sentinel", testbed.RedisOptions{})
+	site := newSiteOn(t, set, waitForOne)
+	eventually(t, func() error {
+		return site.post(sendPath, doc{"queue": "mail", "title": "a"}).differs(http.StatusAccepted, nil)
+	})
+	check(t, set.Servers().Masters()[0].Do("config", "set", "maxmemory", 1).Err())
+	site.post(sendPath, doc{"queue": "mail", "title": "b"}).refused(http.StatusServiceUnavailable, "out of memory")
+	site.delete("/v1/queues/mail").ok(nil)
+}

@@ -3,12 +3,10 @@ package queue
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"time"
 
 	"github.com/belfry-hub/belfry/notification"
-	"github.com/redis/go-redis/v9"
 )
 
 func (s *Store) intakeKey() string { return s.Prefix + ":intake" }
@@ -38,7 +36,7 @@ func (s *Store) AwaitIntake(ctx context.Context) error {
 	case err = <-done:
 	case <-ctx.Done():
 	}
-	if errors.Is(err, redis.Nil) {
+	if isNil(err) {
 		return nil
 	}
 	return err

@@ -161,7 +161,7 @@ func (l *lane) waitForReplicas(ctx context.Context, pipe redis.Pipeliner, near s
 	if want == 0 || l.kind == reads {
 		return func() error { return nil }
 	}
-	fence := pipe.Set(ctx, l.store.Prefix+":fence:{"+hashTag(near)+"}", "", time.Second)
+	fence := pipe.Eval(ctx, fenceScript, []string{l.store.Prefix + ":fence:{" + hashTag(near) + "}"})
 	wait := pipe.Do(ctx, "wait", want, (Patience / 4).Milliseconds())
 	return func() error {
 		have, err := wait.Int()
@@ -171,6 +171,9 @@ func (l *lane) waitForReplicas(ctx context.Context, pipe redis.Pipeliner, near s
 		return errors.Join(fence.Err(), err)
 	}
 }
+
+// A full Redis allows this write, so that it can still be emptied.
+const fenceScript = "#!lua flags=allow-oom\nreturn redis.call('SET', KEYS[1], '', 'EX', 1)"
 
 // hashTag returns the part of a key that decides its slot.
 func hashTag(key string) string {

@@ -38,6 +38,14 @@ func (s *Store) Prepare(ctx context.Context) error {
 		return fmt.Errorf("%w: check the user and password in BELFRY_REDIS_URL: %w", ErrUnusable, err)
 	case redis.HasErrorPrefix(err, "CROSSSLOT"), redis.HasErrorPrefix(err, "MOVED") && s.cluster == nil:
 		return fmt.Errorf("%w: it is a Cluster, so start BELFRY_REDIS_URL with redis+cluster://", ErrUnusable)
+	case redis.HasErrorPrefix(err, "unknown command"):
+		return fmt.Errorf("%w: it holds no keys; for a sentinel, start BELFRY_REDIS_URL with redis+sentinel://", ErrUnusable)
+	case redis.HasErrorPrefix(err, "This instance has cluster support disabled"):
+		return fmt.Errorf("%w: it is not a Cluster, so start BELFRY_REDIS_URL with redis://", ErrUnusable)
+	case redis.HasErrorPrefix(err, "DB index is out of range"):
+		return fmt.Errorf("%w: it has no database of the number that ends BELFRY_REDIS_URL", ErrUnusable)
+	case errors.Is(err, redis.Nil):
+		return errors.New("no sentinel knows the master that BELFRY_REDIS_URL names") // one may yet be told of it
 	case err != nil:
 		return err
 	case version.value != nil && version.text() != strconv.Itoa(FormatVersion):

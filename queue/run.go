@@ -65,7 +65,7 @@ func (s *Store) runBy(ctx context.Context, deadline time.Time, kind laneKind, ca
 func (s *Store) refused(calls []*call) (again []*call, first error) {
 	for _, c := range calls {
 		err := c.err
-		if err == nil || errors.Is(err, redis.Nil) {
+		if err == nil || isNil(err) {
 			continue
 		}
 		_, moved := redis.IsMovedError(err)
@@ -84,6 +84,10 @@ func (s *Store) refused(calls []*call) (again []*call, first error) {
 	}
 	return again, first
 }
+
+// isNil reports whether err stands for an empty reply. errors.Is won't do: failing to
+// connect wraps redis.Nil when no sentinel knows the master, and then nothing was sent.
+func isNil(err error) bool { return err == redis.Nil } //nolint:errorlint // see above
 
 // attempt hands calls to their servers' lanes and waits until all have been sent.
 func (s *Store) attempt(ctx context.Context, kind laneKind, deadline time.Time, calls []*call) error {

@@ -123,6 +123,9 @@ func (s *nodeSettings) check() error {
 			return fmt.Errorf("BELFRY_PUBLIC_TOPICS: %w", err)
 		}
 	}
+	if slices.ContainsFunc(given(s.WebhookHosts...), func(host string) bool { return strings.ContainsAny(host, "/*@?# ") }) {
+		return errors.New("BELFRY_WEBHOOK_HOSTS: each entry must be a host or host:port, with no scheme, path or wildcard")
+	}
 	return nil
 }
 
