@@ -3,6 +3,7 @@ package e2e
 import (
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/belfry-hub/belfry/internal/testbed"
@@ -16,6 +17,12 @@ func TestSecondDevKeepsOffTheFirstOnesData(t *testing.T) {
 	check(t, err)
 	if second.Wait() == nil || !mentions(second.Log(), "already running", browser.base, "--dir") {
 		t.Fatalf("the second dev was not refused:\n%s", second.Log())
+	}
+
+	third, err := testbed.Start(settings{}.Command(program, "dev", "--addr="+strings.TrimPrefix(browser.base, "http://"), "--dir="+t.TempDir()))
+	check(t, err)
+	if third.Wait() == nil || !mentions(third.Log(), "set --addr") {
+		t.Fatalf("a taken port has no remedy:\n%s", third.Log())
 	}
 
 	// What a killed dev leaves behind holds up nobody.

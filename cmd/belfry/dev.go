@@ -71,6 +71,7 @@ Open it, then send it a notification:
 
 curl http://%[2]s/v1/notifications -H 'Authorization: Bearer %[3]s' -d '{"user":"demo","title":"Hello from curl"}'
 
+The console is at http://%[2]s/console/, and takes the key in that command.
 The other commands, such as belfry send, find this node by themselves. For your own backend:
 
 export BELFRY_URL=http://%[2]s BELFRY_API_KEY=%[3]s BELFRY_JWT_SECRET=%[4]s BELFRY_REDIS_URL=%[5]s

@@ -44,7 +44,11 @@ func (s *settings) serve(ctx context.Context, demo func(net.Addr)) error {
 	if errors.Is(unprepared, queue.ErrUnusable) {
 		return unprepared
 	}
-	listener, err := listen(ctx, "BELFRY_ADDR", s.Addr)
+	setting := "BELFRY_ADDR"
+	if routes.Demo {
+		setting = "--addr"
+	}
+	listener, err := listen(ctx, setting, s.Addr)
 	if err != nil {
 		return err
 	}
