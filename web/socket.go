@@ -73,11 +73,7 @@ func (k *socket) admit() bool {
 
 // Write implements hub.Socket.
 func (k *socket) Write(frame []byte) error {
-	k.wire.cork()
-	err := k.ws.Write(context.Background(), websocket.MessageText, frame)
-	if sent := k.wire.uncork(); err == nil {
-		err = sent
-	}
+	err := k.wire.sendText(frame)
 	k.written.Add(int64(len(frame)))
 	return err
 }

@@ -2,27 +2,34 @@ package web
 
 import (
 	"bufio"
+	"encoding/binary"
 	"errors"
 	"net"
 	"net/http"
 	"sync"
 )
 
-// A wire is the connection under a WebSocket. The library's buffers are kept
-// tiny, since every idle connection holds them, so it writes a frame in pieces;
-// while the wire is corked it gathers those, to send them with one system call.
+// A wire is the connection under a WebSocket. The library does the handshake,
+// reading and control frames. Events go straight to the wire: the library's
+// locks and buffers would add a tenth to the cost of a delivery.
 type wire struct {
 	net.Conn
 	early []byte // what the client sent behind its request
 
-	mu       sync.Mutex
-	gathered *[]byte // not nil while corked
+	mu      sync.Mutex
+	sending bool   // a text frame is on its way
+	owed    []byte // control frames that wait behind it
+	closing bool   // the close frame has been written, so no text may follow
 }
 
-var gatherings = sync.Pool{New: func() any { return new([]byte) }}
+// First bytes of whole frames, from RFC 6455.
+const (
+	textFrame  = 0x81
+	closeFrame = 0x88
+)
 
-// maxGathered bounds the pongs owed to a client that pings and does not read.
-const maxGathered = 2 << 20
+// maxOwed bounds the pongs owed to a client that pings and does not read.
+const maxOwed = 2 << 20
 
 func (w *wire) Read(p []byte) (int, error) {
 	if w.early == nil {
@@ -35,45 +42,53 @@ func (w *wire) Read(p []byte) (int, error) {
 	return n, nil
 }
 
-func (w *wire) Write(p []byte) (int, error) {
+// Write takes a whole control frame from the library. It doesn't wait behind a
+// slow client's text, because the library closes a socket on which it blocks.
+func (w *wire) Write(frame []byte) (int, error) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
+	w.closing = w.closing || frame[0] == closeFrame
 	switch {
-	case w.gathered == nil:
-		return w.Conn.Write(p)
-	case len(*w.gathered) > maxGathered:
+	case !w.sending:
+		return w.Conn.Write(frame)
+	case len(w.owed) > maxOwed:
 		return 0, errors.New("the client does not read")
 	}
-	*w.gathered = append(*w.gathered, p...)
-	return len(p), nil
+	w.owed = append(w.owed, frame...)
+	return len(frame), nil
 }
 
-func (w *wire) cork() {
+var textFrames = sync.Pool{New: func() any { return new([]byte) }}
+
+// sendText sends a text frame with one system call. It is not called concurrently.
+func (w *wire) sendText(text []byte) (err error) {
+	buf := textFrames.Get().(*[]byte)
+	defer textFrames.Put(buf)
+	*buf = append(appendTextHeader((*buf)[:0], len(text)), text...)
+
 	w.mu.Lock()
-	w.gathered = gatherings.Get().(*[]byte)
-	w.mu.Unlock()
+	defer w.mu.Unlock()
+	if w.closing {
+		return net.ErrClosed
+	}
+	w.sending = true
+	for next := *buf; next != nil && err == nil; next, w.owed = w.owed, nil {
+		w.mu.Unlock()
+		_, err = w.Conn.Write(next)
+		w.mu.Lock()
+	}
+	w.sending = false
+	return err
 }
 
-// uncork sends what was gathered. Control frames keep being gathered while it
-// waits for a slow client, because the library closes a socket on which one blocks.
-func (w *wire) uncork() (err error) {
-	for {
-		w.mu.Lock()
-		buf := w.gathered
-		if w.gathered = nil; len(*buf) > 0 && err == nil {
-			w.gathered = gatherings.Get().(*[]byte)
-		}
-		more := w.gathered != nil
-		w.mu.Unlock()
-
-		if more {
-			_, err = w.Conn.Write(*buf)
-		}
-		*buf = (*buf)[:0]
-		if gatherings.Put(buf); !more {
-			return err
-		}
+func appendTextHeader(b []byte, size int) []byte {
+	switch {
+	case size < 126:
+		return append(b, textFrame, byte(size))
+	case size < 1<<16:
+		return binary.BigEndian.AppendUint16(append(b, textFrame, 126), uint16(size))
 	}
+	return binary.BigEndian.AppendUint64(append(b, textFrame, 127), uint64(size))
 }
 
 // hijacker gives the library a wire and small buffers in place of net/http's 8 KiB.
