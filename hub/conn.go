@@ -181,8 +181,8 @@ func (c *Conn) tick() {
 type place struct {
 	head queue.Head // what the client has been brought up to
 
-	reading   bool      // a goroutine is reading the inbox, so updates are held
-	held      []*update // to apply when it is done
+	reading   bool     // a goroutine is reading the inbox, so updates are held
+	held      []update // to apply when it is done
 	heldBytes int
 	stale     bool // something was not held, so it must read again
 }

@@ -8,11 +8,11 @@ const maxAhead = 256 << 10
 
 // An update is what an inbox's channel said, with its event encoded once for all connections.
 type update struct {
-	*queue.Update
+	queue.Update
 	event []byte
 }
 
-func (h *Hub) hearInbox(user string, heard *queue.Update) {
+func (h *Hub) hearInbox(user string, heard queue.Update) {
 	u := &update{Update: heard}
 	switch u.Kind {
 	case queue.Appended:
@@ -20,7 +20,7 @@ func (h *Hub) hearInbox(user string, heard *queue.Update) {
 	case queue.Transient:
 		u.event = messageEvent("", &u.Entry)
 	case queue.Changed:
-		u.event = changedEvent(heard)
+		u.event = changedEvent(&u.Update)
 	case queue.Revoked:
 	}
 	h.mu.RLock()
@@ -67,7 +67,7 @@ func (c *Conn) hold(u *update) {
 	if c.heldBytes += len(u.event); c.heldBytes > maxAhead {
 		c.held, c.stale = nil, true
 	} else {
-		c.held = append(c.held, u)
+		c.held = append(c.held, *u)
 	}
 }
 
@@ -86,8 +86,8 @@ func (c *Conn) goLive() {
 	if stale {
 		c.catchUp()
 	}
-	for _, u := range held {
-		c.apply(u)
+	for i := range held {
+		c.apply(&held[i])
 	}
 }
 

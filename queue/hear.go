@@ -46,7 +46,7 @@ func (c *linkConn) read(ctx context.Context) error {
 func (c *linkConn) hearInbox(escaped, payload string) {
 	user, err := url.QueryUnescape(escaped)
 	if update, ok := parseUpdate(payload); ok && err == nil {
-		c.handlers.Inbox(user, &update)
+		c.handlers.Inbox(user, update)
 	}
 }
 

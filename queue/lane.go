@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"runtime"
 	"slices"
 	"strings"
 	"time"
@@ -95,6 +96,7 @@ func (l *lane) run() {
 	for {
 		select {
 		case first := <-l.waiting:
+			runtime.Gosched() // requests that are ready to run join in; on a quiet node there are none
 			l.send(l.gather(first))
 		case <-l.store.closed:
 			return

@@ -9,7 +9,7 @@ import (
 // Handlers take what a Link hears. They are called one at a time, and must not
 // block; only Relinked may run alongside the others.
 type Handlers struct {
-	Inbox  func(user string, u *Update)
+	Inbox  func(user string, u Update)
 	Topic  func(topic, payload string) // once for each PUBLISH, however many subscriptions match it
 	Signal func(kind, detail string)
 	// Relinked says that the link is up, and that anything before may have been missed.
