@@ -24,7 +24,7 @@ type writers struct {
 	line      []*Conn
 	starting  bool    // a writer has been called and has not yet looked at the line
 	lingering []*Conn // join the line together, one linger after the round
-	round     int     // turns left of those that were waiting when the first began to linger
+	round     int     // how many still wait, of those in line when the first began to linger
 }
 
 // stand is a writer that stays until ctx ends, and so keeps the stack that it has grown.
@@ -67,6 +67,7 @@ func (w *writers) work() {
 		c, crowded := w.line[0], len(w.line)+len(w.lingering) > busyLine
 		w.line[0], w.line = nil, w.line[1:]
 		w.call()
+		w.setRound(w.round - 1) // before the write, which may never end
 
 		w.mu.Unlock()
 		next := c.flush(crowded)
@@ -77,13 +78,17 @@ func (w *writers) work() {
 			w.line = append(w.line, c)
 		case afterLinger:
 			if w.lingering = append(w.lingering, c); len(w.lingering) == 1 {
-				w.round = len(w.line) + 1
+				w.setRound(len(w.line))
 			}
 		case done:
 		}
-		if w.round--; w.round == 0 {
-			time.AfterFunc(linger, w.release)
-		}
+	}
+}
+
+// setRound starts the linger if no turn of the round is left to begin. The caller holds mu.
+func (w *writers) setRound(left int) {
+	if w.round = left; left == 0 {
+		time.AfterFunc(linger, w.release)
 	}
 }
 
