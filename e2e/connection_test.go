@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"errors"
+	"fmt"
 	"net/http"
 	"strings"
 	"testing"
@@ -130,4 +131,20 @@ func TestDrainSpreadsClosesAndLosesNothing(t *testing.T) {
 	equal(t, time.Since(start) > time.Second, true)
 	check(t, leaving.Wait())
 	site.connect("ann", from(clients[0].cursor())).replayed("meanwhile")
+}
+
+func TestRefAndFieldsOfAFrameAreBounded(t *testing.T) {
+	t.Parallel()
+	ann := newSite(t).listen("ann")
+	ann.write(encode(subscription("news").with(doc{"ref": strings.Repeat("r", 510)})))
+	ann.news().must(t, granted)
+	ann.write(encode(subscription("news").with(doc{"ref": strings.Repeat("r", 511)})))
+	ann.news().must(t, doc{"type": "error", "code": "invalid_frame"})
+
+	wide := subscription("news")
+	for i := range 64 {
+		wide[fmt.Sprint("x", i)] = 1
+	}
+	ann.write(encode(wide))
+	ann.news().must(t, doc{"type": "error", "code": "invalid_frame"})
 }

@@ -72,3 +72,12 @@ func TestBadFallbackIsRefused(t *testing.T) {
 	}
 	site.lists("ann")
 }
+
+func TestIDSentToOverlappingUsersFallsBackOnceForEach(t *testing.T) {
+	t.Parallel()
+	site := newSite(t)
+	notification := fallback("10ms").with(doc{"id": "x", "title": "a"})
+	site.batch(notification.with(doc{"users": []string{"ann", "bob"}}), notification.with(doc{"users": []string{"ann", "cat"}}))
+	site.pass(20 * time.Millisecond)
+	same(t, sorted(pluck(site.queue("email").claim(doc{"max": 10}), "user")), "ann", "bob", "cat")
+}

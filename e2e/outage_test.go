@@ -146,3 +146,16 @@ func TestSendsSurviveAFlushOfTheScripts(t *testing.T) {
 	site.send("ann", "b", "c")
 	site.connect("ann").replayed("a", "b", "c")
 }
+
+func TestFullRedisIsNamedAsTheCause(t *testing.T) {
+	t.Parallel()
+	server := ownRedis(t, testbed.RedisOptions{})
+	site := newSiteOn(t, server)
+	site.send("ann", "before")
+	check(t, server.Do("config", "set", "maxmemory", 1).Err())
+	for _, destination := range []doc{{"user": "ann"}, {"user": "bob"}, {"queue": "mail"}, {"user": "ann", "delay": "1h"}} {
+		site.post(sendPath, destination.with(doc{"title": "refused"})).refused(http.StatusServiceUnavailable, "out of memory")
+	}
+	check(t, server.Do("config", "set", "maxmemory", 0).Err())
+	site.lists("ann", "before")
+}

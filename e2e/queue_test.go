@@ -169,3 +169,24 @@ func TestBadQueueRequestsLeaveTheJobAsItWas(t *testing.T) {
 	mail.get(mail.path).is(http.StatusOK, doc{"ready": 1, "leased": 1, "max_attempts": 10})
 	mail.settle("complete", receipts(job))
 }
+
+func TestDeleteThatHopesToPickJobsDeletesNone(t *testing.T) {
+	t.Parallel()
+	mail := newSite(t).queue("mail")
+	mail.configure(doc{"max_attempts": 1})
+	ids := mail.add("a", "b")
+	mail.settle("retry", receipts(mail.take("a", "1m")))
+	for _, path := range []string{mail.path, mail.path + "/dead"} {
+		mail.call(http.MethodDelete, path, doc{"ids": ids}).refused(http.StatusBadRequest, "ids")
+	}
+	mail.holds(1, 0, 0, 1)
+}
+
+func TestClaimStopsAtFourMebibytes(t *testing.T) {
+	t.Parallel()
+	mail := newSite(t).queue("mail")
+	for range 2 {
+		mail.sendEach(doc{"queue": "mail", "body": strings.Repeat("x", 64_000)}, numbered("n", 35)...)
+	}
+	equal(t, len(mail.claim(doc{"max": 1000})), 66)
+}

@@ -108,3 +108,14 @@ func TestSizeLimitsHoldOnBothSides(t *testing.T) {
 	site.notify(crowd)
 	site.connect("ann").replayed("big", "big", "crowd")
 }
+
+func TestChangeRefusesAQueryThatItWouldIgnore(t *testing.T) {
+	t.Parallel()
+	site := newSite(t)
+	site.send("ann", "kept")
+	site.post(sendPath+"?delay=5m", doc{"user": "ann", "title": "early"}).refused(http.StatusBadRequest, "delay")
+	site.post("/v1/queues/mail/claim?wait=30s", nil).refused(http.StatusBadRequest, "wait")
+	site.delete("/v1/queues/mail/dead?id=x").refused(http.StatusBadRequest, "id")
+	site.as("ann").post("/v1/inbox/remove?unread=false", doc{"all": true}).refused(http.StatusBadRequest, "unread")
+	site.lists("ann", "kept")
+}

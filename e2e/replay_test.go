@@ -1,8 +1,10 @@
 package e2e
 
 import (
+	"net/http"
 	"net/url"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"testing"
@@ -147,4 +149,36 @@ func TestAgeingOutIsToldEvenWhenNothingIsLeft(t *testing.T) {
 	late.synced.must(t, doc{"unread": 0})
 	site.connect("ann", from(afterA)).replayed()
 	site.connect("ann", from(late.cursor())).replayed()
+}
+
+func TestReplaySkipsWhatWasReadInTheMiddleOfIt(t *testing.T) {
+	t.Parallel()
+	site := newSite(t)
+	site.send("ann", "old")
+	cursor := site.connect("ann").cursor()
+	ids := site.send("ann", "a", "b", "c", "d")
+	site.connect("ann", from(cursor)).replayed("a", "b", "c", "d")
+	site.change("ann", "read", only(ids[3]))
+	site.connect("ann", from(cursor)).replayed("a", "b", "c")
+	site.change("ann", "read", only(ids[1]))
+	site.change("ann", "remove", only(ids[3]))
+	site.connect("ann", from(cursor)).replayed("a", "c")
+}
+
+// A master that was replaced gives out positions that the new one never had.
+func TestCursorFromUndoneWritesIsReset(t *testing.T) {
+	t.Parallel()
+	site := newSite(t)
+	ann := site.connect("ann")
+	site.send("ann", "missed")
+	epoch, digits, _ := strings.Cut(ann.expect("missed").text("cursor"), ".")
+	position, err := strconv.ParseInt(digits, 36, 64)
+	check(t, err)
+	undone := epoch + "." + strconv.FormatInt(position+1, 36)
+	site.send("ann", "later")
+	ann.expect("later")
+
+	equal(t, ann.ask(doc{"type": "ack", "cursor": undone}).text("type"), "error")
+	site.as("ann").post("/v1/inbox/read", doc{"all": true, "cursor": undone}).refused(http.StatusBadRequest, "cursor")
+	site.connect("ann", from(undone)).replayedAfterGap("reset", "missed", "later")
 }

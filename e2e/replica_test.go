@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"fmt"
+	"net"
 	"net/http"
 	"slices"
 	"testing"
@@ -81,4 +82,34 @@ func TestNodeLeavesAnOldMasterThatStillHoldsItsSubscription(t *testing.T) {
 	ann.expect("c")
 	fresh.connect("ann").replayed("a", "b", "c")
 	equal(t, len(set.Masters()), 2)
+}
+
+func TestFullRedisCanBeEmptiedWhileWaitingForReplicas(t *testing.T) {
+	t.Parallel()
+	set := ownStore(t, "sentinel", testbed.RedisOptions{})
+	site := newSiteOn(t, set, waitForOne)
+	eventually(t, func() error {
+		return site.post(sendPath, doc{"queue": "mail", "title": "a"}).differs(http.StatusAccepted, nil)
+	})
+	check(t, set.Servers().Masters()[0].Do("config", "set", "maxmemory", 1).Err())
+	site.post(sendPath, doc{"queue": "mail", "title": "b"}).refused(http.StatusServiceUnavailable, "out of memory")
+	site.delete("/v1/queues/mail").ok(nil)
+}
+
+func TestClaimsLeaveJobsAloneWhileAReplicaIsMissing(t *testing.T) {
+	t.Parallel()
+	master := ownRedis(t, testbed.RedisOptions{Args: []string{"--repl-diskless-sync-delay", "0"}})
+	site := newSiteOn(t, master)
+	mail, careful := site.queue("mail"), site.addNode(waitForOne).queue("mail")
+	mail.add("a", "b", "c")
+	mail.take("a", "1m") // Redis now has the script
+	for range 2 {
+		careful.post(mail.path+"/claim", nil).refused(http.StatusServiceUnavailable)
+	}
+	mail.get(mail.path).ok(doc{"ready": 1, "leased": 2}) // only the first failure took a job
+
+	host, port, _ := net.SplitHostPort(master.Addr)
+	ownRedis(t, testbed.RedisOptions{Args: []string{"--replicaof", host, port}})
+	eventually(t, func() error { return careful.put(mail.path, doc{}).differs(http.StatusOK, nil) })
+	careful.take("c", "1m").must(t, doc{"attempt": 1})
 }

@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"fmt"
 	"io"
 	"net/http"
 	"net/http/httptest"
@@ -169,4 +170,31 @@ func TestWebhookCallsOnlyAllowedHosts(t *testing.T) {
 	mail.holds(0, 0, 0, 1)
 	equal(t, mentions(mail.all(mail.path+"/dead", "jobs")[0].text("reason"), "BELFRY_WEBHOOK_HOSTS"), true)
 	equal(t, len(allowed.calls)+len(other.calls), 0)
+}
+
+func TestChangingAWebhookCostsNoJobAnAttempt(t *testing.T) {
+	t.Parallel()
+	app := newReceiver(t, acceptAll)
+	mail := newSite(t, allowing(app)).queue("mail")
+	mail.add(numbered("n", 150)...)
+	for i := range 60 {
+		mail.configure(doc{"max_attempts": 1, "webhook": app.webhook().with(doc{"concurrency": 2 + i%2})})
+	}
+	mail.holds(0, 0, 0, 0)
+	equal(t, len(app.calls), 150)
+}
+
+func TestReasonFromAWebhookIsCutShort(t *testing.T) {
+	t.Parallel()
+	app := newReceiver(t, func(_ doc, w http.ResponseWriter, _ *http.Request) {
+		if conn, _, err := http.NewResponseController(w).Hijack(); err == nil {
+			fmt.Fprintln(conn, strings.Repeat("x", 5000))
+			conn.Close()
+		}
+	})
+	mail := newSite(t, allowing(app)).queue("mail")
+	mail.configure(doc{"max_attempts": 1, "webhook": app.webhook()})
+	mail.add("a")
+	mail.holds(0, 0, 0, 1)
+	equal(t, len(mail.all(mail.path+"/dead", "jobs")[0].text("reason")), 1000)
 }

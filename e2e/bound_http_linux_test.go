@@ -38,22 +38,6 @@ func TestChunkedBodiesAreChargedForWhatHasArrived(t *testing.T) {
 	site.beginChunked(sendPath, `{"user":"ann","title":"a"}`, lastChunk).answer().is(http.StatusAccepted, nil)
 }
 
-func TestRefAndFieldsOfAFrameAreBounded(t *testing.T) {
-	t.Parallel()
-	ann := newSite(t).listen("ann")
-	ann.write(encode(subscription("news").with(doc{"ref": strings.Repeat("r", 510)})))
-	ann.news().must(t, granted)
-	ann.write(encode(subscription("news").with(doc{"ref": strings.Repeat("r", 511)})))
-	ann.news().must(t, doc{"type": "error", "code": "invalid_frame"})
-
-	wide := subscription("news")
-	for i := range 64 {
-		wide[fmt.Sprint("x", i)] = 1
-	}
-	ann.write(encode(wide))
-	ann.news().must(t, doc{"type": "error", "code": "invalid_frame"})
-}
-
 func TestHTTPConnectionsAreBoundedAndWebSocketsDoNotCount(t *testing.T) {
 	t.Parallel()
 	const bound = 20
@@ -78,4 +62,39 @@ func TestHTTPConnectionsAreBoundedAndWebSocketsDoNotCount(t *testing.T) {
 		call.Close()
 	}
 	eventually(t, func() error { return site.begin("GET", "/healthz", "").answer().differs(http.StatusOK, nil) })
+}
+
+func TestHeadersThatNeverEndAreDropped(t *testing.T) {
+	t.Parallel()
+	site := newSiege(t, 128)
+	padded := func(bytes int) string {
+		return "GET /healthz HTTP/1.1\r\nHost: belfry\r\nX-Padding: " + strings.Repeat("x", bytes) + "\r\n"
+	}
+	site.say(padded(31<<10), "\r\n").answer().ok(nil)
+	for _, bytes := range []int{41 << 10, 320 << 10} {
+		site.say(padded(bytes), "\r\n").answer().is(http.StatusRequestHeaderFieldsTooLarge, nil)
+	}
+	var slow []*rawCall
+	for range 250 {
+		slow = append(slow, site.say(), site.say(padded(31<<10)))
+	}
+	site.served()
+	for _, call := range slow {
+		call.dropped()
+	}
+}
+
+func TestBodyThatNeverEndsIsDropped(t *testing.T) {
+	t.Parallel()
+	site := newSiege(t, 64)
+	whole := `{"user":"ann","title":"a"}`
+	slow := []*rawCall{site.say(site.head("POST", sendPath, length(1000)), whole), site.beginChunked(sendPath, whole, "")}
+	anyone := site.bearing("")
+	stranger := anyone.say(anyone.head("POST", sendPath, length(1000)))
+	site.served()
+	for _, call := range slow {
+		call.answer().refused(http.StatusBadRequest, "body")
+	}
+	stranger.dropped()
+	site.lists("ann")
 }
