@@ -64,7 +64,8 @@ func (h *Hub) Connect(ctx context.Context, socket Socket, id Identity, cursor st
 	return c
 }
 
-// Refuse closes a socket that never became a Conn. It may block for seconds.
+// Refuse closes a socket and counts why. A transport calls it only for one that
+// never became a Conn. It may block for seconds.
 func (h *Hub) Refuse(socket Socket, why *Closure) {
 	h.Metrics.closes.WithLabelValues(why.Label).Inc()
 	socket.Close(why)

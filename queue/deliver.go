@@ -18,7 +18,7 @@ type destination struct{ user, topic, queue string }
 type parcel struct {
 	destination
 	letters []*letter
-	alone   bool // its destination has no other parcel
+	first   bool // no earlier parcel has its destination
 	call    *call
 }
 
@@ -82,7 +82,7 @@ func pack(letters []letter) []parcel {
 		i, known := open[to]
 		if !known || len(parcels[i].letters) == maxPerScript {
 			i = len(parcels)
-			parcels, open[to] = append(parcels, parcel{destination: to, alone: !known}), i
+			parcels, open[to] = append(parcels, parcel{destination: to, first: !known}), i
 		}
 		parcels[i].letters = append(parcels[i].letters, l)
 	}
@@ -101,7 +101,7 @@ func pack(letters []letter) []parcel {
 // plainCall returns a call of plain.lua, or nil if the parcel is not for that.
 func (s *Store) plainCall(p *parcel) *call {
 	l := p.letters[0]
-	if p.user == "" || !p.alone || len(p.letters) > 1 || !isPlain(l.Notification) {
+	if p.user == "" || !p.first || len(p.letters) > 1 || !isPlain(l.Notification) {
 		return nil
 	}
 	keys := withSuffixes(s.metaKey(p.user), []string{"", inboxSuffixes[1+l.Priority], inboxSuffixes[4], inboxSuffixes[7]})

@@ -53,7 +53,7 @@ func (s *server) upgrade(c echo.Context) error {
 		s.handshakes.give(1)
 		return nil //nolint:nilerr // Accept has answered
 	}
-	k.ws.SetReadLimit(-1) // readFrame has its own
+	k.ws.SetReadLimit(-1) // handle has its own
 	k.deadline = time.AfterFunc(connectTimeout, func() { s.hub.Refuse(k, hub.BadConnect("no connect frame within 10 s")) })
 	go k.listen()
 	return nil

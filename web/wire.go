@@ -106,6 +106,6 @@ func (h hijacker) Hijack() (net.Conn, *bufio.ReadWriter, error) {
 		h.wire.early = make([]byte, buffered.Reader.Buffered())
 		_, _ = buffered.Read(h.wire.early)
 	}
-	// 128 bytes hold an ack, or any control frame, whole.
+	// 128 bytes hold an ack whole, and any control frame of ours, as Write requires.
 	return h.wire, bufio.NewReadWriter(bufio.NewReaderSize(h.wire, 128), bufio.NewWriterSize(h.wire, 128)), nil
 }
