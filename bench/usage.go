@@ -30,7 +30,7 @@ func (u usage) minus(other usage) usage {
 }
 
 // measure runs part between two quiet moments, so that it pays for the work
-// that it puts off, and for none that came before.
+// that trails it, and for none that came before.
 func (s *site) measure(part func()) usage {
 	before := s.settle()
 	saveProfiles := s.profile()
