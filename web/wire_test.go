@@ -38,7 +38,7 @@ func TestWireFramesEverySizeAmongControlFrames(t *testing.T) {
 
 	ws, _, err := websocket.Dial(t.Context(), server.URL, nil) //nolint:bodyclose // the library closes it
 	check(t, err)
-	defer ws.CloseNow()
+	defer func() { _ = ws.CloseNow() }()
 	ws.SetReadLimit(-1)
 	for _, size := range sizes {
 		kind, text, err := ws.Read(t.Context())
