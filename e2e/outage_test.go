@@ -83,6 +83,25 @@ func TestRedisThatForgetsEverythingCausesAReset(t *testing.T) {
 	site.connect("ann", from(cursor)).replayedAfterGap("reset", "new")
 }
 
+func TestRetryOfAWriteThatRedisUndidIsNotRepeatedOnAConnection(t *testing.T) {
+	t.Parallel()
+	server := ownRedis(t, testbed.RedisOptions{})
+	site := newSiteOn(t, server)
+	ann := site.connect("ann")
+	undone := doc{"user": "ann", "title": "undone", "id": "x"}
+	site.notify(undone)
+	ann.expect("undone")
+	check(t, server.Restart())
+	ann.awaitGap("reset")
+	ann.await("synced").must(t, doc{"unread": 0})
+
+	site.awaitReadiness(http.StatusOK)
+	site.notify(undone).must(t, doc{"duplicate": nil})
+	ann.next().must(t, doc{"type": "synced", "unread": 1})
+	site.send("ann", "new")
+	ann.expect("new")
+}
+
 func TestRedisThatRollsBackHidesNothingNew(t *testing.T) {
 	t.Parallel()
 	server := ownRedis(t, testbed.RedisOptions{})

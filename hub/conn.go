@@ -35,6 +35,7 @@ type Conn struct {
 	closed   bool
 	timer    *time.Timer
 	nextPing time.Time
+	recent   recent
 	outbox
 	place
 
@@ -168,6 +169,7 @@ func (c *Conn) tick() {
 	if ping {
 		c.nextPing = now.Add(c.hub.Ping)
 		c.push(pingEvent)
+		c.recent.forget(now)
 	}
 	if !c.closed {
 		c.timer.Reset(c.untilTick())

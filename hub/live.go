@@ -54,7 +54,10 @@ func (c *Conn) apply(u *update) {
 		c.head.Revision++
 		c.push(u.event)
 	case u.Kind == queue.Appended && queue.Ticks(u.Previous) == c.head.Position && c.backlog < maxAhead:
-		c.head.Position = u.Entry.Position
+		if c.head.Position = u.Entry.Position; c.recent.repeats(&u.Entry) {
+			c.push(syncedEvent(queue.At(u.Epoch, u.Entry.Position), u.Unread)) // its list may have lost it
+			return
+		}
 		c.push(u.event)
 		c.hub.Metrics.live.Inc()
 	default:

@@ -13,6 +13,7 @@ import (
 // ones make up for updates that were missed, and look live to the client.
 type pass struct {
 	replay bool
+	resync bool // a repeat was held back, which the client's list may have lost
 	given  bool // there was a cursor, even if a malformed one
 	cursor queue.Cursor
 	target queue.Head   // zero until the first page
@@ -99,7 +100,11 @@ func (c *Conn) sendPage(p *pass, page *queue.Replay) (more bool) {
 		for higher := range e.Priority {
 			p.cursor.Positions[higher] = p.target.Position
 		}
-		if p.cursor.Positions[e.Priority] = e.Position; e.Position > p.sent.Positions[e.Priority] {
+		switch p.cursor.Positions[e.Priority] = e.Position; {
+		case e.Position <= p.sent.Positions[e.Priority]:
+		case c.recent.repeats(e):
+			p.resync = true
+		default:
 			c.push(notificationEvent(e, p.cursor, p.replay, page.Unread))
 			deliveries.Inc()
 		}
@@ -109,7 +114,7 @@ func (c *Conn) sendPage(p *pass, page *queue.Replay) (more bool) {
 	}
 
 	// A synced also tells a client that missed a change to reload its list.
-	if p.replay || p.target.Epoch != c.head.Epoch || p.target.Revision != c.head.Revision {
+	if p.replay || p.resync || p.target.Epoch != c.head.Epoch || p.target.Revision != c.head.Revision {
 		c.push(syncedEvent(queue.At(p.target.Epoch, p.target.Position), page.Unread))
 	}
 	c.head = p.target

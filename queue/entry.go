@@ -60,6 +60,9 @@ func tail(n *notification.Notification) []byte {
 	return n.AppendDetails(append(b, us...))
 }
 
+// Retriable reports whether a retry would write e again, under its id, if Redis lost it.
+func (e *Entry) Retriable() bool { return strings.HasPrefix(e.flags, "o") } // a woken one begins with w
+
 // Size is about how many bytes AppendMembers adds.
 func (e *Entry) Size() int {
 	return 128 + len(e.ID) + len(e.Key) + len(e.Replaces) + len(e.title) + len(e.details)

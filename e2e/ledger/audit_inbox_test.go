@@ -28,7 +28,7 @@ func (a audit) firstArrivals(user string) (firsts []firstArrival) {
 		switch before := arrivals[j]; {
 		case !again:
 			firsts = append(firsts, firstArrival{e, now.sentAt, i})
-		case a.undone(e, before.sentAt, now.sentAt):
+		case now.connection != before.connection && a.undone(e, before.sentAt, now.sentAt):
 			a.allow(rewritten)
 		case now.sentAt.Equal(before.sentAt) && now.connection != before.connection && a.resetBetween(user, j, i):
 			a.allow(replayed)

@@ -28,7 +28,7 @@ const (
 // The findings that are within its limits.
 const (
 	trimmed    finding = "trimmed, with a gap"
-	rewritten  finding = "repeated, as a failover undid the first write"
+	rewritten  finding = "came again on a later connection, as a failover undid the first write"
 	replayed   finding = "replayed after a reset"
 	lostTold   finding = "lost in a failover, with a gap"
 	lostSilent finding = "lost in a failover, without a gap"
