@@ -31,7 +31,10 @@ func (c caller) sendHeavy(fields doc, titles []string) {
 			notifications = append(notifications, fields.with(doc{"title": title, "body": heavyMark}))
 		}
 		body := strings.ReplaceAll(encode(doc{"notifications": notifications}), heavyMark, heavyBody)
-		c.post(batchPath, body).is(http.StatusAccepted, nil)
+		// Past the OpenAPI check, which would parse it all.
+		call := c.begin("POST", batchPath, body)
+		call.answer().is(http.StatusAccepted, nil)
+		call.Close()
 	}
 }
 

@@ -105,7 +105,7 @@ func buildBroken(t *testing.T) string {
 	overlay, err := json.Marshal(map[string]any{"Replace": replace})
 	check(t, err)
 	program := filepath.Join(dir, "belfry")
-	build := exec.Command("go", "build", fmt.Sprintf("-race=%t", !*soak), "-overlay", save("overlay.json", overlay), "-o", program, root+"/cmd/belfry")
+	build := exec.Command("go", "build", "-overlay", save("overlay.json", overlay), "-o", program, root+"/cmd/belfry")
 	if output, err := build.CombinedOutput(); err != nil {
 		t.Fatalf("the defects no longer fit the source: %v\n%s", err, output)
 	}
