@@ -3,6 +3,7 @@ package hub
 import (
 	"context"
 	"math/rand/v2"
+	"slices"
 	"time"
 
 	"github.com/belfry-hub/belfry/queue"
@@ -95,6 +96,7 @@ func (c *Conn) sendPage(p *pass, page *queue.Replay) (more bool) {
 	if p.replay {
 		deliveries = c.hub.Metrics.replayed
 	}
+	c.pending = slices.Grow(c.pending, len(page.Entries)+1)
 	for i := range page.Entries {
 		e := &page.Entries[i]
 		for higher := range e.Priority {

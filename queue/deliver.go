@@ -105,7 +105,7 @@ func (s *Store) plainCall(p *parcel) *call {
 		return nil
 	}
 	keys := withSuffixes(s.metaKey(p.user), []string{"", inboxSuffixes[1+l.Priority], inboxSuffixes[4], inboxSuffixes[7]})
-	return s.script("plain", keys, int(l.Priority)+1, &l.ID, l.Once, l.tail)
+	return s.script("plain", keys, int(l.Priority)+1, &l.ID, l.tail)
 }
 
 func (s *Store) fullCall(p *parcel) (c *call) {

@@ -61,7 +61,7 @@ func command(name, key string, args ...any) *call {
 
 // script returns a call of a script. More arguments may be appended to its args.
 func (s *Store) script(name string, keys []string, args ...any) *call {
-	c := &call{key: keys[0], script: s.scripts[name], args: make([]any, 0, callHead+len(keys)+max(len(args), 4))}
+	c := &call{key: keys[0], script: s.scripts[name], args: make([]any, 0, callHead+len(keys)+len(args))}
 	c.args = append(c.args, "evalsha", c.script.hash, len(keys))
 	for i := range keys {
 		c.args = append(c.args, &keys[i]) // a pointer is boxed without allocating

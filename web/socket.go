@@ -29,8 +29,8 @@ type socket struct {
 	frames   tally
 }
 
-// upgrade returns as soon as the socket is open, so that an idle connection
-// keeps neither the request nor this goroutine's large stack.
+// upgrade handles the first frame, on a stack that has already grown, and then
+// returns, so that an idle connection keeps neither that nor the request.
 func (s *server) upgrade(c echo.Context) error {
 	r := c.Request()
 	if !strings.Contains(strings.ToLower(r.Header.Get("Upgrade")), "websocket") {
@@ -55,7 +55,7 @@ func (s *server) upgrade(c echo.Context) error {
 	}
 	k.ws.SetReadLimit(-1) // handle has its own
 	k.deadline = time.AfterFunc(connectTimeout, func() { s.hub.Refuse(k, hub.BadConnect("no connect frame within 10 s")) })
-	go k.listen()
+	k.listen()
 	return nil
 }
 

@@ -131,8 +131,10 @@ func (s *nodeSettings) serveProfiles(ctx context.Context) error {
 }
 
 func listen(ctx context.Context, setting, addr string) (net.Listener, error) {
-	// Pings find dead clients, so TCP's keep-alive would only cost system calls.
-	listener, err := (&net.ListenConfig{KeepAlive: -1}).Listen(ctx, "tcp", addr)
+	// Pings find dead clients, and clients resume, so keep-alive and multipath would only cost CPU.
+	config := net.ListenConfig{KeepAlive: -1}
+	config.SetMultipathTCP(false)
+	listener, err := config.Listen(ctx, "tcp", addr)
 	if err != nil {
 		return nil, fmt.Errorf("%w; set %s to a free address such as 127.0.0.1:8081", err, setting)
 	}
