@@ -21,8 +21,10 @@ local epoch, head, unread, upkeep = meta[1], tonumber(meta[2]) or 0, tonumber(me
 local gone = tonumber(meta[5]) or 0
 
 -- Gives a key that may be new the lifetime that the inbox's keys share.
+local kept_until -- meta's `until`, once it is known
 local function hold(key)
-  redis.call('PEXPIREAT', key, int(redis.call('HGET', META, 'until') / 100 + 1))
+  kept_until = kept_until or redis.call('HGET', META, 'until')
+  redis.call('PEXPIREAT', key, int(kept_until / 100 + 1))
 end
 
 -- Makes sure that the first script from `time` on does the upkeep.
@@ -35,6 +37,7 @@ end
 
 -- Returns an id's class and position, or nil.
 local function find(id)
+  if head == 0 then return nil end
   local score = tonumber(redis.call('ZSCORE', INDEX, id))
   if not score then return nil end
   local class = math.floor(score / CLASS)

@@ -20,6 +20,7 @@ local function keep_for(time)
   local ends = time + math.max(INBOX_TTL, DAY)
   local before = redis.call('HMGET', META, 'until', 'revoked')
   if ends <= (tonumber(before[1]) or 0) then return end
+  kept_until = ends
   redis.call('HSET', META, 'until', int(ends))
   if head > 0 or before[1] then
     for _, key in ipairs({ KEYS[2], KEYS[3], KEYS[4], INDEX, DEADLINES, EXTRAS, TRACE }) do
