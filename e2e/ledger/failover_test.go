@@ -1,7 +1,11 @@
 package ledger
 
 import (
+	"errors"
+	"strings"
 	"time"
+
+	"github.com/belfry-hub/belfry/internal/testbed"
 )
 
 // cutOff is how long a master goes on taking writes that its replica never gets.
@@ -45,7 +49,18 @@ func demoted(r *run, _, replica *server) func() {
 		r.store.do(r.store.sentinels[0], "SENTINEL", "FAILOVER", masterName)
 		return func() { pause(r.ctx, time.Second) }
 	}
-	r.store.do(replica.Redis, "CLUSTER", "FAILOVER")
+	// Soon after another failover the masters may refuse their votes, and Redis gives up after 5 s.
+	var asked time.Time
+	check(r.t, testbed.Poll(func() error {
+		if strings.Contains(r.store.do(replica.Redis, "INFO", "replication"), "role:master") {
+			return nil
+		}
+		if time.Since(asked) > 6*time.Second {
+			asked = time.Now()
+			replica.Do("CLUSTER", "FAILOVER")
+		}
+		return errors.New("the replica was not promoted")
+	}))
 	return func() {}
 }
 
