@@ -141,6 +141,22 @@ func TestNodeCatchesUpAfterItsLinkFails(t *testing.T) {
 	}
 }
 
+func TestOnlyASubscriptionInForceIsToldOfAGap(t *testing.T) {
+	t.Parallel()
+	site, link := newLinkedSite(t)
+	ann, bob := site.connect("ann", using(testbed.Token("ann", "orders.*"))), site.listen("bob", "news")
+	stalled := link.stallAfter(0, "orders.")
+	ann.write(subscription("orders.*").with(doc{"ref": "first"}))
+	receive(t, stalled)
+	link.cut()
+	link.mend()
+
+	ann.next().must(t, doc{"type": "ok", "ref": "first"})
+	bob.awaitGap("topics")
+	site.publish("orders.7")
+	ann.hear("orders.7")
+}
+
 func TestNodeStartsBeforeItsRedis(t *testing.T) {
 	t.Parallel()
 	server := ownRedis(t, testbed.RedisOptions{})

@@ -110,13 +110,16 @@ func (s *subscriptions) listeners(topic string, do func(*Conn)) {
 	}
 }
 
-// everyListener calls do once for each connection that has a pattern.
+// everyListener calls do once for each connection that has a pattern in force.
+// One that still waits for its answer has missed nothing.
 func (s *subscriptions) everyListener(do func(*Conn)) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.visit++
 	for _, a := range s.audiences {
-		s.walk(a, do)
+		if a.confirmed {
+			s.walk(a, do)
+		}
 	}
 }
 
