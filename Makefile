@@ -2,7 +2,10 @@ GOLANGCI_VERSION := 2.12.2
 GOLANGCI ?= .tools/golangci-lint-$(GOLANGCI_VERSION)/bin/golangci-lint
 RACE_BIN := $(CURDIR)/bin/belfry-race
 # -count=1, because Go's test cache cannot see that the program under test has changed.
-GO_TEST := go test -race -count=1
+# golangci-lint runs vet.
+GO_TEST := go test -race -count=1 -vet=off
+# Spends memory to compile and lint faster. The tests must not inherit it: some measure a node's heap.
+ROOMY := GOGC=400
 CONDA_CREATE := micromamba create --quiet --yes --override-channels --channel conda-forge --prefix
 FUZZ_TIME ?= 2m
 
@@ -12,7 +15,7 @@ build:
 	go build -o bin/belfry ./cmd/belfry
 
 race:
-	go build -race -o "$(RACE_BIN)" ./cmd/belfry
+	$(ROOMY) go build -race -o "$(RACE_BIN)" ./cmd/belfry
 
 test: test-go test-cluster test-browser
 
@@ -47,7 +50,7 @@ fixture:
 lint: lint-go lint-js
 
 lint-go: $(GOLANGCI)
-	$(GOLANGCI) run
+	$(ROOMY) $(GOLANGCI) run
 
 lint-js: node_modules/.package-lock.json
 	npm run lint
